@@ -1,0 +1,37 @@
+"""Sentiment word vectors, polarity lexicons and text classifiers on multicore CPUs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sentifast import kernels as kernels
+    from sentifast.kernels.runtime import show_config as show_config
+
+__version__ = "0.1.0"
+
+# Names load on first use, because importing scikit-learn takes over a second.
+_SUBMODULES = ("datasets", "kernels", "plot")
+_HOMES = {
+    "LexicalGraph": "lexicon",
+    "Lexicon": "lexicon",
+    "SentimentClassifier": "classifier",
+    "SentimentVectors": "vectors",
+    "SpinModel": "lexicon",
+    "TokenCounter": "text",
+    "WordVectors": "vectors",
+    "load": "loading",
+    "show_config": "kernels.runtime",
+}
+__all__ = [*_HOMES, *_SUBMODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
