@@ -1,0 +1,32 @@
+"""Read any saved model back."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sentifast
+from sentifast import storage
+
+_CLASSES = {
+    "classifier": "SentimentClassifier",
+    "graph": "LexicalGraph",
+    "lexicon": "Lexicon",
+    "vectors": "SentimentVectors",
+    "word_vectors": "WordVectors",
+}
+
+
+def load(path: storage.StrPath, tokenizer: Callable[[str], Any] | None = None) -> Any:
+    """The vectors, classifier, graph or lexicon that `save` wrote to `path`. No code in the file is run.
+
+    A file holds no functions, so a model that was fitted with your own `tokenizer` needs it again here.
+    """
+    kind, state = storage.read(path)
+    if kind not in _CLASSES:
+        raise ValueError(f"{path} holds a {kind!r}, not one of: {', '.join(_CLASSES)}")
+    model_class = getattr(sentifast, _CLASSES[kind])
+    try:
+        return model_class._from_state(state, tokenizer=tokenizer)
+    except ValueError as error:
+        raise ValueError(f"cannot load {path}: {error}") from error
+    except storage.DAMAGE as error:
+        raise ValueError(f"cannot load {path}: its {kind} is damaged ({error!r})") from error
