@@ -1,11 +1,10 @@
-"""Other programs' formats: word2vec for vectors, TSV and VADER for lexicons."""
+"""The text and binary formats of word2vec, which gensim, spaCy and fastText read."""
 
-import csv
 import gzip
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -14,9 +13,7 @@ from numpy.typing import ArrayLike
 
 from sentifast.storage import StrPath, atomic_write
 
-LEXICON_FORMATS = {"tsv": 1.0, "vader": 4.0}  # each with its largest score
 _SPACE = re.compile(r"\s", re.ASCII)
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def write_word2vec(path: StrPath, words: Sequence[str], vectors: ArrayLike, binary: bool = False) -> None:
@@ -99,31 +96,3 @@ def _binary_rows(body: bytes, n_dimensions: int) -> tuple[list[bytes], np.ndarra
     if position > len(body):
         raise ValueError("it ends within a vector")
     return words, np.frombuffer(numbers, "<f4").reshape(len(words), n_dimensions)
-
-
-def _scale(format: str) -> float:
-    if format not in LEXICON_FORMATS:
-        raise ValueError(f"format must be 'tsv' or 'vader', not {format!r}")
-    return LEXICON_FORMATS[format]
-
-
-def write_lexicon(path: StrPath, mapping: Mapping[str, float], format: str = "tsv") -> None:
-    """Write scores in [-1, 1] as a table with a header, or for VADER: no header, -4 to 4."""
-    scale = _scale(format)
-    with atomic_write(path, "w") as file:
-        if format == "tsv":
-            writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-            writer.writerow(["word", "polarity"])
-            writer.writerows(("'" + w if _FORMULA.match(w) else w, float(score)) for w, score in mapping.items())
-        else:
-            file.writelines(f"{word}\t{scale * float(score)}\n" for word, score in mapping.items())
-
-
-def read_lexicon(path: StrPath, format: str = "tsv") -> dict[str, float]:
-    """Words and their scores in [-1, 1], from a file like those of `write_lexicon`."""
-    scale = _scale(format)
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        if format == "vader":
-            return {row[0]: float(row[1]) / scale for row in (line.strip().split("\t") for line in file) if row[0]}
-        rows = list(csv.reader(file, delimiter="\t"))[1:]
-    return {w[1:] if w.startswith("'") and _FORMULA.match(w) else w: float(score) for w, score in rows}
