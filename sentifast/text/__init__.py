@@ -1,0 +1,22 @@
+"""Text to tokens and counts, compiled and parallel."""
+
+from typing import TYPE_CHECKING, Any
+
+from sentifast.text.characters import fold
+from sentifast.text.documents import Tokenizer
+from sentifast.text.negations import NEGATIONS
+from sentifast.text.tokens import Tokens, encode, tokenize
+from sentifast.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from sentifast.text.counter import TokenCounter
+
+__all__ = ["NEGATIONS", "TokenCounter", "Tokenizer", "Tokens", "Vocabulary", "encode", "fold", "tokenize"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "TokenCounter":  # the only part that needs scikit-learn, which is slow to import
+        from sentifast.text.counter import TokenCounter
+
+        return TokenCounter
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

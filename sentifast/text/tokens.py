@@ -1,0 +1,106 @@
+"""Documents as word ids."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sentifast.kernels.runtime import resolve_threads
+from sentifast.text import _count, _encode
+from sentifast.text._table import WordTable
+from sentifast.text.documents import Tokenizer, as_documents, as_tokens
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Sequence.register(WordTable)
+
+
+class Tokens:
+    """Tokenised documents: document `d` is `ids[offsets[d]:offsets[d + 1]]`, and id `i` stands for `words[i]`.
+
+    An id of -1 is a word outside a fixed `Vocabulary`.
+    """
+
+    def __init__(self, ids: ArrayLike, offsets: ArrayLike, words: Sequence[str]) -> None:
+        self.ids = np.ascontiguousarray(ids, np.int32)
+        self.offsets = np.ascontiguousarray(offsets, np.int64)
+        self.words = words if isinstance(words, WordTable) else WordTable(words)
+        ends = self.offsets
+        if ends.ndim != 1 or not ends.size or ends[0] or (ends[-1],) != self.ids.shape or (ends[1:] < ends[:-1]).any():
+            raise ValueError("offsets must rise from 0 to the number of ids")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        return f"<Tokens: {len(self):,} documents, {len(self.ids):,} tokens, {len(self.words):,} words>"
+
+    def frequencies(self, n_threads: int | None = None) -> np.ndarray:
+        """How often each word occurs, by id."""
+        return _count.frequencies(self.ids, len(self.words), resolve_threads(n_threads))
+
+    def take(self, rows: ArrayLike | slice) -> "Tokens":
+        """The documents that a slice, row numbers or a mask pick, with the same words and ids."""
+        if not isinstance(rows, slice):
+            rows = np.atleast_1d(rows) if np.size(rows) else slice(0)
+        starts, ends = self.offsets[:-1][rows], self.offsets[1:][rows]
+        offsets = np.concatenate([[0], np.cumsum(ends - starts)])
+        if len(starts) and np.array_equal(starts[1:], ends[:-1]):
+            return Tokens(self.ids[starts[0] : ends[-1]], offsets, self.words)
+        return Tokens(_count.gather(self.ids, np.ascontiguousarray(starts), offsets), offsets, self.words)
+
+    def counts(
+        self, columns: ArrayLike | None = None, n_columns: int | None = None, n_threads: int | None = None
+    ) -> "csr_array":
+        """Count each document's words. `columns[id]` is a word's column, or -1 to skip it; by default it is the id."""
+        from scipy.sparse import csr_array
+
+        n_columns = len(self.words) if n_columns is None else n_columns
+        if not 0 <= n_columns < 2**31 - 64:
+            raise ValueError(f"n_columns must be from 0 to {2**31 - 65}, not {n_columns}")
+        if columns is not None:
+            columns = np.asarray(columns)
+            if columns.shape != (len(self.words),) or (columns >= n_columns).any():
+                raise ValueError(f"columns must hold a number below {n_columns} for each of {len(self.words)} words")
+            columns = np.ascontiguousarray(columns, np.int32)
+        arrays = _count.count_rows(self.ids, self.offsets, columns, n_columns, resolve_threads(n_threads))
+        counts = csr_array(arrays, shape=(len(self), n_columns))
+        counts.has_canonical_format = True
+        return counts
+
+    def to_lists(self) -> list[list[str]]:
+        """Each document as a list of its tokens, with '' for a word outside a fixed vocabulary."""
+        tokens = np.array([*self.words, ""], dtype=object)[self.ids].tolist()
+        return [tokens[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+def encode_with(
+    words: WordTable, grow: bool, documents: Any, tokenizer: Tokenizer | None, punctuation: bool, n_threads: int | None
+) -> Tokens:
+    if tokenizer is not None and not callable(tokenizer):
+        raise TypeError(f"tokenizer must be None or a function from a text to its tokens, not {tokenizer!r}")
+    read = partial(as_tokens, tokenizer=tokenizer)
+    threads = resolve_threads(n_threads)
+    ids, offsets = _encode.encode(as_documents(documents), words, grow, punctuation, tokenizer is None, read, threads)
+    return Tokens(ids, offsets, words)
+
+
+def encode(
+    documents: Any, *, tokenizer: Tokenizer | None = None, punctuation: bool = False, n_threads: int | None = None
+) -> Tokens:
+    """Tokenise texts, or take lists of tokens as they are. Ids follow the order of first appearance.
+
+    With `punctuation`, every ASCII mark is a token, and other scripts' marks count as their ASCII likes.
+    """
+    if isinstance(documents, Tokens):
+        return documents
+    return encode_with(WordTable(), True, documents, tokenizer, punctuation, n_threads)
+
+
+def tokenize(text: str, *, punctuation: bool = False) -> list[str]:
+    """The tokens of one text."""
+    return encode([text], punctuation=punctuation, n_threads=1).to_lists()[0]

@@ -1,0 +1,55 @@
+"""A fixed list of words to count."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sentifast.text._table import WordTable
+from sentifast.text.documents import Tokenizer
+from sentifast.text.tokens import Tokens, encode_with
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Vocabulary:
+    """Distinct words, matched exactly as they are spelt (see `fold`). It never changes, so threads can share it."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        if isinstance(words, str):
+            raise ValueError("expected a list of words, but got a single string")
+        self.words = words if isinstance(words, WordTable) else WordTable(words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.words
+
+    def columns(self, tokens: Tokens) -> np.ndarray:
+        """The position here of each of `tokens.words`, or -1."""
+        columns = np.empty(len(tokens.words), np.int32)
+        self.words.find_each(tokens.words, columns)
+        return columns
+
+    def encode(
+        self,
+        documents: Any,
+        *,
+        tokenizer: Tokenizer | None = None,
+        punctuation: bool = False,
+        n_threads: int | None = None,
+    ) -> Tokens:
+        """Tokens whose ids are positions in this vocabulary, and -1 for every other word."""
+        if not isinstance(documents, Tokens):
+            return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads)
+        if documents.words is self.words:
+            return documents
+        return Tokens(np.append(self.columns(documents), np.int32(-1))[documents.ids], documents.offsets, self.words)
+
+    def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":
+        """A float32 matrix with a row for each text, token list or document of a `Tokens`, and a column a word."""
+        if isinstance(documents, Tokens):
+            return documents.counts(self.columns(documents), len(self), n_threads)
+        return self.encode(documents, tokenizer=tokenizer, n_threads=n_threads).counts(n_threads=n_threads)
