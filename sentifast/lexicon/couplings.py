@@ -1,0 +1,113 @@
+"""From a graph to the spin systems that are solved: normalised weights, connected parts and removed modes."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from sentifast.kernels.spin import SpinSystem
+from sentifast.kernels.spin_layout import SpinLayout
+from sentifast.lexicon import links
+from sentifast.lexicon.spectrum import dot, leading_pair
+
+
+def normalizers(adjacency: sparse.csr_array, regularization: float) -> np.ndarray:
+    """1 / √(d + τ) for each word, where τ is `regularization` times the mean degree of the linked words.
+
+    With τ = 0 every tight little cluster has an eigenvalue near 1 and sets the transition; τ damps those.
+    """
+    sizes = links.with_weights(adjacency, np.abs(adjacency.data))
+    degrees = (sizes @ np.ones(sizes.shape[0], np.float32)).astype(np.float64)
+    degrees += regularization * degrees.sum() / max(np.count_nonzero(degrees), 1)
+    return np.maximum(degrees, 1e-36) ** -0.5
+
+
+class Part:
+    """Whole connected components of W, and the modes removed from them."""
+
+    def __init__(self, W: sparse.csr_array, rows: np.ndarray, places: np.ndarray, n_threads: int, backend: str) -> None:
+        self.rows = rows
+        if len(rows) < W.shape[0]:
+            W = W[rows]
+            W = sparse.csr_array((W.data, places.take(W.indices), W.indptr), shape=(len(rows), len(rows)))
+        self.layout = SpinLayout(W, n_threads)
+        self.n_threads, self.backend = n_threads, backend
+        self.removed: list[tuple[float, np.ndarray]] = []  # vectors in the layout's order
+
+    def _product(self, x: np.ndarray) -> np.ndarray:
+        result = self.layout.product(x, self.n_threads, self.backend)
+        for value, vector in self.removed:
+            result -= value * dot(vector, x) * vector
+        return result
+
+    def product(self, x: np.ndarray) -> np.ndarray:
+        """The field s that the spins x put on each other."""
+        return self._product(x.take(self.layout.order)).take(self.layout.position)
+
+    @cached_property
+    def leading(self) -> tuple[float, np.ndarray]:
+        """The strongest mode that remains."""
+        start = np.random.default_rng(len(self.removed)).standard_normal(len(self.rows), np.float32) + 0.3
+        return leading_pair(self._product, start)
+
+    def remove_leading(self) -> None:
+        if self.leading[0] > 0:
+            self.removed.append(self.leading)
+            del self.leading
+
+    def leading_ignores_polarity(self, field: np.ndarray) -> bool:
+        """Whether the strongest mode gives one sign to words that the field holds apart.
+
+        If it parts them, it is the polarity. If it lies almost wholly on one side, it is that side's cluster.
+        """
+        mode, field = self.leading[1], field.take(self.layout.order)
+        means = [dot(mode, side) / side.sum() for side in (field.clip(0), field.clip(None, 0)) if side.any()]
+        if len(means) == 2:
+            return means[0] * means[1] > 0 and min(map(abs, means)) > 0.02 * max(map(abs, means))
+        opposites = links.with_weights(self.layout.matrix, self.layout.weights.clip(None, 0))
+        return dot(mode, opposites @ mode) < 0
+
+    @property
+    def critical_beta(self) -> float:
+        """Below this the spins have one stable state. A part that its removed modes leave flat gets a finite one."""
+        strongest = self.removed[0][0] if self.removed else 0
+        return 1 / max(self.leading[0], strongest / 4, 1e-12) if self.layout.norm else 1.0
+
+    @cached_property
+    def system(self) -> SpinSystem:
+        vectors = np.array([vector for _, vector in self.removed]).reshape(-1, len(self.rows))
+        modes = ([value for value, _ in self.removed], vectors.T[self.layout.position])
+        return SpinSystem(self.layout, modes, self.n_threads, self.backend)
+
+
+def split(W: sparse.csr_array, field: np.ndarray, n_modes: int | str, n_threads: int, backend: str) -> list[Part]:
+    """The parts of W that the field reaches, the largest component's first, each with its modes removed.
+
+    A given number of modes comes from all of them together. With "auto", each component that has both signs is a
+    part of its own, since each has its own mode of one sign and its own transition.
+    """
+    # For a symmetric matrix the strong components are the components, and finding them needs no transpose.
+    count, components = connected_components(W, connection="strong")
+    positive, negative = (np.bincount(components[side], minlength=count) > 0 for side in (field > 0, field < 0))
+    sizes = np.bincount(components) * (positive | negative)
+    groups = np.where(sizes > 0, count + 1, count + 2)
+    if n_modes == "auto":
+        groups[positive & negative] = 1 + np.flatnonzero(positive & negative)
+        groups[sizes.argmax()] = 0
+    order = np.argsort(groups[components], kind="stable")[: sizes.sum()]
+    places = np.zeros(len(field), np.int32)
+    parts = []
+    for rows in np.split(order, np.flatnonzero(np.diff(groups[components[order]])) + 1):
+        places[rows] = np.arange(len(rows))
+        parts.append(part := Part(W, rows, places, n_threads, backend))
+        if isinstance(n_modes, int):
+            for _ in range(min(n_modes, len(rows))):
+                part.remove_leading()
+            continue
+        component = components[rows[0]]
+        # A component that is nearly the whole graph has both polarities, even if one sign's seeds lie outside it.
+        is_mixed = (positive[component] and negative[component]) or sizes[component] > 0.9 * len(order)
+        if is_mixed and part.leading_ignores_polarity(field[rows]):
+            part.remove_leading()
+    return parts

@@ -1,0 +1,167 @@
+"""A signed, undirected graph of words."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from sentifast.kernels.spin_layout import csr_arrays
+from sentifast.lexicon import english, links
+from sentifast.lexicon.conjunctions import Grammar
+from sentifast.lexicon.networks import Network, kind_weights
+from sentifast.lexicon.wndb import read_wndb
+from sentifast.lexicon.wordnet import read_wn
+from sentifast.storage import Saveable
+from sentifast.text import NEGATIONS, Tokenizer, encode, fold
+
+MAX_WEIGHT = 1e20
+
+
+class LexicalGraph(Saveable):
+    """Words, and links that are positive between words of like polarity and negative between opposites.
+
+    `adjacency` is a symmetric float32 `csr_array` with an empty diagonal and a row for each of `words`. Words are
+    spelt as the tokenizer spells them, so "Good" and "good" are one word. `a | b` adds the links of two graphs, and
+    `0.5 * a` weighs them.
+    """
+
+    _kind: ClassVar[str] = "graph"
+    words: list[str]
+    adjacency: sparse.csr_array
+
+    def __init__(self, words: Iterable[str], adjacency: Any) -> None:
+        if isinstance(words, str):
+            raise ValueError("words must be a list of words, not a single string")
+        indptr, indices, weights = csr_arrays(adjacency, "adjacency")
+        numbers, self.words = _numbered(words)
+        n = len(indptr) - 1
+        if len(numbers) != n:
+            raise ValueError(f"there are {len(numbers):,} words, but adjacency has {n:,} rows")
+        index = np.int32 if indptr[-1] < 2**31 else np.int64
+        matrix = sparse.csr_array((weights.copy(), indices.copy(), indptr.astype(index)), shape=(n, n))
+        matrix.check_format(full_check=True)
+        matrix.sum_duplicates()
+        _check_weights(matrix.data)
+        gaps = matrix - matrix.T
+        if gaps.nnz:
+            worst = int(np.abs(gaps.data).argmax())
+            if abs(gaps.data[worst]) > 1e-6 * np.abs(matrix.data).max():
+                first, second = (self.words[numbers[at[worst]]] for at in (links.row_numbers(gaps), gaps.indices))
+                raise ValueError(f"adjacency is not symmetric: the links between {first!r} and {second!r} differ")
+        if gaps.nnz or len(self.words) < n:
+            matrix = links.undirected(links.renumbered(matrix, numbers, len(self.words))) / 2
+        self.adjacency = links.without_loops(matrix)
+
+    @classmethod
+    def _of(cls, words: list[str], adjacency: sparse.csr_array) -> Self:
+        """Wrap distinct, folded words and a matrix that is symmetric by construction."""
+        _check_weights(adjacency.data)
+        graph = cls.__new__(cls)
+        graph.words, graph.adjacency = words, adjacency.astype(np.float32, copy=False)
+        return graph
+
+    @classmethod
+    def from_edges(cls, edges: Any, words: Iterable[str] | None = None) -> Self:
+        """From rows (word, word) or (word, word, weight), or from a symmetric matrix and its `words`.
+
+        A pair that is listed twice, in either order, gets the sum. With rows, `words` may add words without links.
+        """
+        if isinstance(words, str) or isinstance(edges, str | bytes | os.PathLike | Mapping):
+            raise ValueError("edges must be a list of (word, word, weight) or a matrix, and words a list of words")
+        if sparse.issparse(edges) or (isinstance(edges, np.ndarray) and edges.dtype.kind in "biuf"):
+            if words is None:
+                raise ValueError("a matrix needs words=, to name its rows")
+            return cls(words, edges)
+        names = [] if words is None else list(words)
+        n_given, weights = len(names), []
+        for row, edge in enumerate(np.asarray(edges).tolist() if hasattr(edges, "columns") else edges):
+            try:
+                source, target, weight = edge if len(edge) == 3 else (*edge, 1)
+                if isinstance(edge, str) or not abs(weight := float(weight)) < MAX_WEIGHT:
+                    raise ValueError
+            except (TypeError, ValueError):
+                raise ValueError(f"edge {row} is {edge!r}; expected two words and a finite weight") from None
+            names += source, target
+            weights.append(weight)
+        numbers, distinct = _numbered(names)
+        ends, n = numbers[n_given:], len(distinct)
+        return cls._of(distinct, links.undirected(links.matrix(ends[::2], ends[1::2], weights, (n, n))))
+
+    @classmethod
+    def from_wordnet(
+        cls,
+        path: Any,
+        corpus: Any = None,
+        *,
+        network: str = "full",
+        link_weights: Mapping[str, float] | None = None,
+        negations: Iterable[str] = english.GLOSS_NEGATIONS,
+        and_words: Iterable[str] = english.AND_WORDS,
+        but_words: Iterable[str] = english.BUT_WORDS,
+        tokenizer: Tokenizer | None = None,
+        n_threads: int | None = None,
+    ) -> Self:
+        """From WordNet's single words, and the conjunctions that join them in the texts of `corpus`.
+
+        path: a folder, tar or zip archive of database files, or a `wn.Wordnet` of any language.
+        network: "full" has every kind of link, weighted. "G", "GT" and "GTC" are the paper's unweighted networks.
+        link_weights: changes to `LINK_WEIGHTS`; 0 leaves a kind out.
+        tokenizer: for `corpus`; it should keep punctuation.
+        """
+        weights, grammar = kind_weights(network, link_weights), Grammar.of(negations, and_words, but_words)
+        if network == "GTC" and corpus is None:
+            raise ValueError("the network 'GTC' needs a corpus")
+        if corpus is not None:
+            corpus = encode(corpus, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
+        wordnet = read_wn(path) if hasattr(path, "synsets") else read_wndb(path)
+        builder = Network(wordnet, weights, network == "full", grammar)
+        return cls._of(builder.words, builder.adjacency(corpus, n_threads))
+
+    @property
+    def n_links(self) -> int:
+        return self.adjacency.nnz // 2
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<LexicalGraph: {len(self):,} words, {self.n_links:,} links>"
+
+    def __or__(self, other: "LexicalGraph") -> Self:
+        if not isinstance(other, LexicalGraph):
+            return NotImplemented
+        numbers, words = _numbered([*self.words, *other.words])
+        own = self.adjacency.copy()
+        own.resize(len(words), len(words))
+        return self._of(words, own + links.renumbered(other.adjacency, numbers[len(self) :], len(words)))
+
+    def __mul__(self, weight: float) -> Self:
+        return self._of(self.words, links.without_loops(self.adjacency * float(weight)))
+
+    __rmul__ = __mul__
+
+    def _state(self) -> dict[str, Any]:
+        return {"words": self.words, "adjacency": self.adjacency}
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any], tokenizer: Tokenizer | None = None) -> Self:
+        return cls(state["words"], state["adjacency"])
+
+
+def _numbered(names: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+    """Each name's number, and the distinct folded words in order of appearance."""
+    listed = list(names)
+    words: dict[str, int] = {}
+    spellings: dict[str, int] = dict.fromkeys(listed, 0)
+    for name in spellings:
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f"a word must be a string that is not empty, not {name!r}")
+        spellings[name] = words.setdefault(str(fold(name.strip())), len(words))
+    return np.fromiter(map(spellings.__getitem__, listed), np.int32, len(listed)), list(words)
+
+
+def _check_weights(weights: np.ndarray) -> None:
+    if not -MAX_WEIGHT < weights.min(initial=0) <= weights.max(initial=0) < MAX_WEIGHT:
+        raise ValueError(f"the weights of links must be finite, and below {MAX_WEIGHT:g} in size")

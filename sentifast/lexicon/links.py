@@ -1,0 +1,49 @@
+"""Sparse matrices of links between numbered words."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+
+def matrix(rows: ArrayLike, columns: ArrayLike, weights: ArrayLike, shape: tuple[int, int]) -> sparse.csr_array:
+    """Weights summed by position. An index of -1 stands for a word that is left out."""
+    rows, columns = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    kept = (rows >= 0) & (columns >= 0)
+    values = np.broadcast_to(np.asarray(weights, np.float32), kept.shape)
+    return sparse.csr_array((values[kept], (rows[kept], columns[kept])), shape=shape)
+
+
+def undirected(links: sparse.csr_array) -> sparse.csr_array:
+    """Each link in both directions, without those from a word to itself."""
+    backward = links.T.tocsr()  # transposing sorts the rows, which makes the sum a plain merge
+    return without_loops((links if links.has_sorted_indices else backward.T.tocsr()) + backward)
+
+
+def without_loops(links: sparse.csr_array) -> sparse.csr_array:
+    """Drop the diagonal and zeros, in place."""
+    if links.diagonal().any():
+        links.data[links.indices == row_numbers(links)] = 0
+    links.eliminate_zeros()
+    return links
+
+
+def row_numbers(links: sparse.csr_array) -> np.ndarray:
+    return np.repeat(np.arange(links.shape[0], dtype=np.int32), np.diff(links.indptr))
+
+
+def with_weights(links: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((weights, links.indices, links.indptr), shape=links.shape)
+
+
+def scaled(links: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """Each link times the factors of both its words. A symmetric matrix stays exactly so."""
+    factors = factors.astype(np.float32)
+    weights = np.repeat(factors, np.diff(links.indptr))
+    weights *= factors.take(links.indices)
+    weights *= links.data
+    return with_weights(links, weights)
+
+
+def renumbered(links: sparse.csr_array, numbers: np.ndarray, n_words: int) -> sparse.csr_array:
+    """The same links with word i as number `numbers[i]`."""
+    return matrix(numbers[row_numbers(links)], numbers[links.indices], links.data, (n_words, n_words))

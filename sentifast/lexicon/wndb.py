@@ -1,0 +1,160 @@
+"""Read WordNet's database files, as `man 5 wndb` describes them, from a folder or an archive."""
+
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import repeat
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from sentifast.lexicon.wordnet import Wordnet
+from sentifast.storage import StrPath
+
+MAX_FILE_BYTES = 500_000_000  # Princeton's largest file has 15 MB
+
+_PARTS = ("noun", "verb", "adj", "adv")
+_PART_NUMBERS = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
+_FILES = [name for part in _PARTS for name in (f"data.{part}", f"index.{part}", f"{part}.exc")]
+_POINTERS = {
+    "@": "hypernym",
+    "&": "similar",
+    "^": "also",
+    ";u": "usage",
+    "!": "antonym",
+    "+": "derivation",
+    "\\": "pertainym",
+    "<": "pertainym",
+}
+
+
+def read_wndb(path: StrPath) -> Wordnet:
+    """The four data files must be there. The index files order the senses, and the .exc files list irregular forms."""
+    try:
+        files = _read_files(Path(path).expanduser())
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
+        raise ValueError(f"{path} is not a WordNet folder or archive, or it is damaged: {error}") from error
+    if missing := [name for part in _PARTS if (name := f"data.{part}") not in files]:
+        raise ValueError(f"{path} is not a WordNet database: it has no {', '.join(missing)}")
+    try:
+        return _parse(files)
+    except ValueError as error:
+        raise ValueError(f"{path} is not a sound WordNet database: {error}") from error
+
+
+def _read_files(path: Path) -> dict[str, str]:
+    files: dict[str, str] = {}
+
+    def is_wanted(name: str, size: int) -> bool:
+        if name not in _FILES:
+            return False
+        if name in files:
+            raise ValueError(f"{path} holds more than one {name}; give the folder of one WordNet")
+        if size > MAX_FILE_BYTES:
+            raise ValueError(f"{name} in {path} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+        return True
+
+    if path.is_dir():
+        for depth in range(3):  # Princeton's packages keep the files in WordNet-3.0/dict
+            for file in (file for name in _FILES for file in path.glob("*/" * depth + name)):
+                if is_wanted(file.name, file.stat().st_size):
+                    files[file.name] = file.read_text("utf-8-sig")
+            if files:
+                break
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.infolist():
+                if is_wanted(name := PurePosixPath(entry.filename).name, entry.file_size):
+                    files[name] = archive.read(entry).decode("utf-8-sig")
+    else:
+        with tarfile.open(path, "r|*") as tar:
+            for member in tar:
+                name = PurePosixPath(member.name).name
+                if member.isfile() and is_wanted(name, member.size) and (content := tar.extractfile(member)):
+                    files[name] = content.read().decode("utf-8-sig")
+    return files
+
+
+def _records(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without blank ones and the licence, which is indented."""
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line[:1].strip())
+
+
+def _sense_ranks(index: str, name: str) -> dict[str, list[str]]:
+    """The synsets of each lemma that has several, commonest first."""
+    order = {}
+    for number, line in _records(index):
+        fields = line.split(None, 3)
+        if len(fields) < 4 or not fields[2].isdecimal():
+            raise ValueError(f"line {number} of {name} is not an index entry")
+        if fields[2] != "1":
+            order[fields[0]] = fields[3].split()[-int(fields[2]) :]
+    return order
+
+
+def _parse(files: dict[str, str]) -> Wordnet:
+    lemmas: list[str] = []
+    pointers: list[str] = []
+    keys, glosses, n_senses, n_pointers, ranks = [], [], [], [], []
+    for part, name in enumerate(_PARTS):
+        order = _sense_ranks(files.get(f"index.{name}", ""), f"index.{name}")
+        for number, line in _records(files[f"data.{name}"]):
+            head, bar, gloss = line.partition("|")
+            fields = head.split()
+            try:
+                keys.append(int(fields[0]) * 4 + part)
+                start = 5 + 2 * int(fields[3], 16)
+                end = start + 4 * int(fields[start - 1])
+                if not (bar and 5 < start <= end <= len(fields) and 0 <= keys[-1] < 2**62):
+                    raise ValueError
+            except (ValueError, IndexError):
+                raise ValueError(f"line {number} of data.{name} is not a synset") from None
+            for lemma in fields[4 : start - 1 : 2]:
+                if lemma[-1] == ")":  # an adjective's position, as in "galore(ip)"
+                    lemma = lemma.partition("(")[0]
+                lemmas.append(lemma)
+                offsets = order.get(lemma.lower(), ())
+                ranks.append(offsets.index(fields[0]) if fields[0] in offsets else 0)
+            pointers += fields[start:end]
+            n_senses.append((start - 5) // 2)
+            n_pointers.append((end - start) // 4)
+            glosses.append(gloss)
+    if not keys:
+        raise ValueError("its data files hold no synset")
+    exceptions = (line.split() for name in reversed(_PARTS) for _, line in _records(files.get(f"{name}.exc", "")))
+    return Wordnet(
+        lemmas,
+        np.repeat(np.arange(len(keys)), n_senses),
+        np.array(ranks),
+        np.array(keys) % 4,
+        glosses,
+        *_relations(pointers, np.repeat(np.arange(len(keys)), n_pointers), keys, np.array(n_senses)),
+        irregular={forms[0]: forms[1] for forms in exceptions if len(forms) > 1},
+        is_english=True,
+    )
+
+
+def _relations(
+    pointers: list[str], sources: np.ndarray, keys: list[int], n_senses: np.ndarray
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """The links between synsets and between senses. A pointer is a symbol, an offset, a part and two lemma numbers."""
+    kinds = list(dict.fromkeys(_POINTERS.values()))
+    codes = {symbol: kinds.index(kind) for symbol, kind in _POINTERS.items()}
+    kind = np.fromiter(map(codes.get, pointers[::4], repeat(-1)), int, len(sources))
+    starts = (4 * np.flatnonzero(kind >= 0)).tolist()
+    numbers = {key: number for number, key in enumerate(keys)}
+    try:
+        targets = [numbers[int(pointers[at + 1]) * 4 + _PART_NUMBERS[pointers[at + 2]]] for at in starts]
+        places = np.array([int(pointers[at + 3], 16) for at in starts], int)
+    except (KeyError, ValueError, OverflowError):
+        raise ValueError("a pointer leads to no synset; are the files whole, and of one version?") from None
+    synsets = np.column_stack([sources[kind >= 0], np.array(targets, int)])
+    kind, is_lexical, places = kind[kind >= 0], places != 0, np.column_stack(divmod(places, 256)) - 1
+    if ((places < 0) | (places >= n_senses[synsets]))[is_lexical].any():
+        raise ValueError("a pointer names a lemma that its synset does not have")
+    senses = (np.cumsum(n_senses) - n_senses)[synsets] + places
+    return (
+        {name: synsets[(kind == code) & ~is_lexical] for code, name in enumerate(kinds)},
+        {name: senses[(kind == code) & is_lexical] for code, name in enumerate(kinds)},
+    )
