@@ -24,7 +24,7 @@ cdef struct Columns:
     uint32_t size  # also the column of all that is skipped
 
 
-cdef int useful_threads(int n_threads, Py_ssize_t n_tokens, Py_ssize_t scratch) noexcept:
+cpdef int useful_threads(int n_threads, Py_ssize_t n_tokens, Py_ssize_t scratch) noexcept:
     """No more threads than keep their scratch memory smaller than the input."""
     return max(1, min(<Py_ssize_t>n_threads, n_tokens // max(scratch, <Py_ssize_t>MIN_WORK)))
 

@@ -51,7 +51,7 @@ cdef Py_ssize_t tag_length(const uint8_t* p, Py_ssize_t room) noexcept nogil:
         if p[n] == c">" and not (comment and p[n - 1] != c"-"):
             return n + 1 if markup or n_words == 0 else 0
         n_words += is_word(p[n]) and not is_word(p[n - 1])
-        markup |= p[n] == c"=" and n_words == 1
+        markup |= p[n] == c"=" and (n_words == 1 or p[n + 1] in b"\"'")
         n += 1
     return 0
 

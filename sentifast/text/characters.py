@@ -10,6 +10,7 @@ SEPARATOR, LETTER, MARK, UNSPACED, EMOJI, FLAG, MODIFIER, IGNORED = range(8)
 MAX_BYTES = 13
 MAX_PIECES = 4
 
+DOTTED_I = "i\u0307"  # what case folding makes of the Turkish İ
 APOSTROPHES = "`´‘’ʼ′"
 # Scripts written without spaces: Thai and Lao, Myanmar, Khmer, kana and bopomofo, then the Han blocks.
 UNSPACED_RANGES = (
@@ -26,11 +27,9 @@ PUNCTUATION_BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"'
 
 
 def _fold_letter(letter: str) -> str:
-    if letter == "İ":  # case folding would leave its dot as a mark on top of the i
-        return "i"
     # Korean ㅋㅋ and ㅠㅠ are kept from turning into the jamo that merge into syllables.
     plain = letter if "\u3130" <= letter <= "\u318f" else unicodedata.normalize("NFKD", letter)
-    folded = unicodedata.normalize("NFD", plain.casefold())
+    folded = unicodedata.normalize("NFD", plain.casefold()).replace(DOTTED_I, "i")
     fits = len(folded) <= MAX_PIECES and len(folded.encode()) <= MAX_BYTES
     if fits and all(unicodedata.category(piece)[0] in "LMN" for piece in folded):
         return unicodedata.normalize("NFC", folded)
@@ -81,6 +80,7 @@ def describe(character: str) -> tuple[int, str]:
 
 def compositions() -> Iterator[tuple[int, int, int]]:
     """Each base, mark and the character that they compose to. Korean syllables follow a formula instead."""
+    yield ord(DOTTED_I[0]), ord(DOTTED_I[1]), ord("i")
     for code in chain(range(0xC0, 0x3100), range(0x10000, 0x17000)):
         parts = unicodedata.decomposition(chr(code))
         if " " in parts and parts[0] != "<" and unicodedata.is_normalized("NFC", chr(code)):
@@ -100,4 +100,4 @@ def fold(word: str) -> str:
         return word.lower().replace("`", "'")
     if not word[0].isalnum() and "\u200d" in word:  # the joiners of an emoji sequence stay
         return "\u200d".join(map(fold, word.split("\u200d")))
-    return unicodedata.normalize("NFC", "".join(map(_fold_character, word)))
+    return unicodedata.normalize("NFC", "".join(map(_fold_character, word)).replace(DOTTED_I, "i"))

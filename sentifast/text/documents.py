@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 Tokenizer = Callable[[str], Iterable[str]]
 
 
@@ -20,7 +22,7 @@ def as_documents(documents: Any) -> Iterable[Any]:
         # Iterating over a table would yield its column names, or take each row of texts for a list of tokens.
         if shape[1:] != (1,):
             raise ValueError(f"expected one column of texts, but got a table of shape {shape}; select the column")
-        return documents.__array__().ravel().tolist()
+        return np.asarray(documents).ravel().tolist()
     # Columns of Arrow, pandas, Polars and NumPy hand over Python strings fastest all at once.
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(documents, method):

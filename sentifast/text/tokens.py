@@ -22,10 +22,11 @@ Sequence.register(WordTable)
 class Tokens:
     """Tokenised documents: document `d` is `ids[offsets[d]:offsets[d + 1]]`, and id `i` stands for `words[i]`.
 
-    An id of -1 is a word outside a fixed `Vocabulary`.
+    An id of -1 is a word outside a fixed `Vocabulary`. `punctuation` records how the texts were tokenised.
     """
 
-    def __init__(self, ids: ArrayLike, offsets: ArrayLike, words: Sequence[str]) -> None:
+    def __init__(self, ids: ArrayLike, offsets: ArrayLike, words: Sequence[str], punctuation: bool = False) -> None:
+        self.punctuation = punctuation
         self.ids = np.ascontiguousarray(ids, np.int32)
         self.offsets = np.ascontiguousarray(offsets, np.int64)
         self.words = words if isinstance(words, WordTable) else WordTable(words)
@@ -50,15 +51,27 @@ class Tokens:
         starts, ends = self.offsets[:-1][rows], self.offsets[1:][rows]
         offsets = np.concatenate([[0], np.cumsum(ends - starts)])
         if len(starts) and np.array_equal(starts[1:], ends[:-1]):
-            return Tokens(self.ids[starts[0] : ends[-1]], offsets, self.words)
-        return Tokens(_count.gather(self.ids, np.ascontiguousarray(starts), offsets), offsets, self.words)
+            return Tokens(self.ids[starts[0] : ends[-1]], offsets, self.words, self.punctuation)
+        return Tokens(
+            _count.gather(self.ids, np.ascontiguousarray(starts), offsets), offsets, self.words, self.punctuation
+        )
+
+    def extend(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "Tokens":
+        """These documents followed by others. Words keep their ids, and new words come after them."""
+        if isinstance(documents, Tokens) and documents.words is self.words:
+            more = documents
+        elif isinstance(documents, Tokens):
+            renumbered = encode_with(WordTable(self.words), True, [documents.words[:]], None, False, 1)
+            more = Tokens(np.append(renumbered.ids, -1)[documents.ids], documents.offsets, renumbered.words)
+        else:
+            more = encode_with(WordTable(self.words), True, documents, tokenizer, self.punctuation, n_threads)
+        offsets = np.concatenate([self.offsets, more.offsets[1:] + len(self.ids)])
+        return Tokens(np.concatenate([self.ids, more.ids]), offsets, more.words, self.punctuation)
 
     def counts(
         self, columns: ArrayLike | None = None, n_columns: int | None = None, n_threads: int | None = None
     ) -> "csr_array":
         """Count each document's words. `columns[id]` is a word's column, or -1 to skip it; by default it is the id."""
-        from scipy.sparse import csr_array
-
         n_columns = len(self.words) if n_columns is None else n_columns
         if not 0 <= n_columns < 2**31 - 64:
             raise ValueError(f"n_columns must be from 0 to {2**31 - 65}, not {n_columns}")
@@ -67,15 +80,24 @@ class Tokens:
             if columns.shape != (len(self.words),) or (columns >= n_columns).any():
                 raise ValueError(f"columns must hold a number below {n_columns} for each of {len(self.words)} words")
             columns = np.ascontiguousarray(columns, np.int32)
-        arrays = _count.count_rows(self.ids, self.offsets, columns, n_columns, resolve_threads(n_threads))
-        counts = csr_array(arrays, shape=(len(self), n_columns))
-        counts.has_canonical_format = True
-        return counts
+        return count_ids(self.ids[:, None], self.offsets, columns, n_columns, resolve_threads(n_threads))
 
     def to_lists(self) -> list[list[str]]:
         """Each document as a list of its tokens, with '' for a word outside a fixed vocabulary."""
         tokens = np.array([*self.words, ""], dtype=object)[self.ids].tolist()
         return [tokens[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+def count_ids(
+    ids: np.ndarray, offsets: np.ndarray, columns: np.ndarray | None, n_columns: int, n_threads: int
+) -> "csr_array":
+    """Count by document, where `ids` has a row of one or more ids for each token."""
+    from scipy.sparse import csr_array
+
+    arrays = _count.count_rows(ids.ravel(), offsets * ids.shape[1], columns, n_columns, n_threads)
+    counts = csr_array(arrays, shape=(len(offsets) - 1, n_columns))
+    counts.has_canonical_format = True
+    return counts
 
 
 def encode_with(
@@ -86,7 +108,7 @@ def encode_with(
     read = partial(as_tokens, tokenizer=tokenizer)
     threads = resolve_threads(n_threads)
     ids, offsets = _encode.encode(as_documents(documents), words, grow, punctuation, tokenizer is None, read, threads)
-    return Tokens(ids, offsets, words)
+    return Tokens(ids, offsets, words, punctuation)
 
 
 def encode(

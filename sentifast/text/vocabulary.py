@@ -46,7 +46,8 @@ class Vocabulary:
             return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads)
         if documents.words is self.words:
             return documents
-        return Tokens(np.append(self.columns(documents), np.int32(-1))[documents.ids], documents.offsets, self.words)
+        ids = np.append(self.columns(documents), np.int32(-1))[documents.ids]
+        return Tokens(ids, documents.offsets, self.words, documents.punctuation)
 
     def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":
         """A float32 matrix with a row for each text, token list or document of a `Tokens`, and a column a word."""
