@@ -1,0 +1,93 @@
+"""From labelled tokens and word vectors to one calibrated linear model."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sentifast.classifier._rows import Rows
+from sentifast.classifier.calibration import Calibration, calibrate, with_first_class
+from sentifast.classifier.model import LinearModel
+from sentifast.classifier.training import Fit, Trainer
+from sentifast.kernels.runtime import require_memory
+from sentifast.text import Tokens, Vocabulary, encode
+from sentifast.text.ngrams import Ngrams
+
+if TYPE_CHECKING:
+    from sentifast.vectors import WordVectors
+
+VECTOR_SCALE = 0.3  # the length of the vector features beside n-grams of length 1
+MANY_TOKENS = 2_000_000  # from here on, pairs seen once cost half the time and add nothing
+
+
+@dataclass
+class Examples:
+    tokens: Tokens
+    labels: np.ndarray  # positions among the classes
+    weights: np.ndarray  # with mean 1
+    folds: list[np.ndarray]  # rows to hold out in turn, whose labels the vectors have not seen
+
+
+def _drop_unused_words(tokens: Tokens, vector_words: list[str], n_threads: int) -> tuple[Tokens, np.ndarray]:
+    """The same documents over just their own words and those with vectors; and each word's row among the vectors."""
+    used = tokens.frequencies(n_threads) > 0
+    if not used.all() or not all(word in tokens.words for word in vector_words):
+        words = [tokens.words[word] for word in np.flatnonzero(used).tolist()]
+        tokens = Vocabulary(encode([words, vector_words]).words).encode(tokens)
+    return tokens, Vocabulary(vector_words).columns(tokens)
+
+
+def _merge(fit: Fit, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
+    """Calibration is linear, so it folds into the weights of the terms and of the dense features."""
+    terms = np.empty((len(fit.mean_scale), len(fit.svm) + 1), np.float32)
+    for column, (bayes, shares) in enumerate(zip(fit.bayes, calibration.mixing.T.tolist(), strict=True)):
+        borrowed = (share * svm for share, svm in zip(shares, fit.svm, strict=True) if share)
+        terms[:, column] = sum(borrowed, calibration.bayes_slope * bayes)
+    terms[:, -1] = fit.mean_scale
+    return terms, np.einsum("ck,cd->dk", fit.dense, calibration.mixing)
+
+
+def fit_model(
+    examples: Examples,
+    vectors: "WordVectors | None",
+    shares: np.ndarray,
+    *,
+    max_ngram: int,
+    weighting: str,
+    C: float,
+    seed: int,
+    n_threads: int,
+) -> tuple[LinearModel, np.ndarray]:
+    """The model for classes with these `shares`, and what it predicted for the rows of the folds while blind to them."""
+    labels, weights, n_classes = examples.labels, examples.weights, len(shares)
+    matrix = np.array(vectors.vectors if vectors is not None else np.empty((0, 0)), np.float32, order="C")
+    vector_words = list(vectors.index_to_key) if vectors is not None else []
+    tokens, row_of_word = _drop_unused_words(examples.tokens, vector_words, n_threads)
+    min_counts = [1 if len(tokens.ids) < MANY_TOKENS else 2, *[2] * max_ngram][: max_ngram - 1]
+    ngrams, grams = Ngrams.learn(tokens, min_counts, n_threads)
+    n_models = n_classes * (len(examples.folds) + 1)
+    require_memory(16 * len(ngrams) * n_models, f"fitting {len(ngrams):,} terms for {n_classes} classes")
+    rows = Rows(grams if max_ngram > 1 else grams.copy(), tokens.offsets, len(ngrams), n_threads)
+    dense = np.ones((len(labels), 1 + matrix.shape[1]), np.float32)
+    np.multiply(rows.embed(row_of_word, matrix, n_threads)[0], VECTOR_SCALE, out=dense[:, 1:])
+
+    trainer = Trainer(rows, dense, labels, weights, n_classes, ngrams.first_id(3), weighting, C, seed, n_threads)
+    everything = np.arange(len(labels))
+    final, *partial = trainer.fit([everything, *(np.delete(everything, fold) for fold in examples.folds)])
+
+    held_out = np.concatenate([everything[:0], *examples.folds])
+    scores = np.concatenate(
+        [np.empty((2, 0, len(final.svm))), *map(trainer.scores, partial, examples.folds)],
+        axis=1,
+    )
+    seen = np.log(np.bincount(labels, weights))
+    wanted = np.log(shares)
+    seen, wanted = (logs[1:] - logs[0] if n_classes == 2 else logs - logs.mean() for logs in (seen, wanted))
+    calibration = calibrate(scores, labels[held_out], weights[held_out], seen)
+    calibration.bias = calibration.bias + wanted - seen
+
+    terms, dense_weights = _merge(final, calibration)
+    vector_weights = np.array(VECTOR_SCALE * dense_weights[:, 1:], np.float32, order="C")
+    bias = calibration.bias + dense_weights[:, 0]
+    model = LinearModel(ngrams, tokens.punctuation, terms, row_of_word, matrix, vector_weights, bias, wanted)
+    return model, with_first_class(calibration.logits(scores)).argmax(axis=1)

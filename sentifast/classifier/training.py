@@ -1,0 +1,141 @@
+"""Fit linear SVMs and naive Bayes to several subsets of the same rows at once."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sentifast.classifier._rows import Rows
+from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
+
+TOLERANCE = 0.05  # root mean square of the projected gradient, in margins; a tighter one changes no accuracy
+MAX_EPOCHS = 100
+FLOOR = 0.3  # the least scale of a term: one that is even between the classes can still matter beside others
+SLICE = 1 << 24  # terms between two looks for Ctrl-C
+MIN_PARALLEL = 1 << 15  # terms that make threads worth starting
+
+
+@dataclass
+class Fit:
+    """The models of one subset. Lists have an entry for each class, or just one when there are two classes."""
+
+    rows: np.ndarray
+    scales: list[np.ndarray]  # by term, squared
+    mean_scale: np.ndarray  # of those. All classes share a row's length, so that their weights can be mixed later
+    factors: np.ndarray  # 1 / length, for each of `rows`
+    bayes: list[np.ndarray]
+    svm: list[np.ndarray] = field(default_factory=list)
+    dense: list[np.ndarray] = field(default_factory=list)
+
+
+@dataclass
+class Trainer:
+    rows: Rows
+    dense: np.ndarray  # a column of ones, then each row's vector features
+    labels: np.ndarray
+    weights: np.ndarray
+    n_classes: int
+    first_long_term: int  # n-grams from this id on count only if two documents hold them
+    weighting: str
+    C: float
+    seed: int
+    n_threads: int
+    tolerance: float = TOLERANCE
+    stopped: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def targets(self) -> range:
+        return range(1 if self.n_classes == 2 else 0, self.n_classes)
+
+    def fit(self, subsets: Sequence[np.ndarray]) -> list[Fit]:
+        fits = self.map(self._weigh, [(rows,) for rows in subsets])
+        jobs = [(fit, number) for fit in fits for number in range(len(self.targets))]
+        for (fit, _), (svm, dense) in zip(jobs, self.map(self._solve, jobs), strict=True):
+            fit.svm.append(svm)
+            fit.dense.append(dense)
+        return fits
+
+    def scores(self, fit: Fit, rows: np.ndarray) -> np.ndarray:
+        """The SVMs' scores and naive Bayes's, with shape (2, rows, targets)."""
+        jobs = [(rows, fit.mean_scale, True), *((rows, weights, False) for weights in fit.svm + fit.bayes)]
+        lengths, *sums = self.map(self._dot, jobs)
+        scores = (np.array(sums, np.float64) * inverse_root(lengths)).reshape(2, -1, len(rows)).transpose(0, 2, 1)
+        scores[0] += np.einsum("nk,ck->nc", self.dense[rows], fit.dense)
+        return scores
+
+    def map(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """Each job runs on one thread from start to end, so results do not depend on the number of threads."""
+        if self.n_threads == 1 or len(jobs) == 1 or self.rows.sizes.sum() < MIN_PARALLEL:
+            return [function(*job) for job in jobs]
+        with ThreadPoolExecutor(self.n_threads) as pool:
+            try:
+                return list(pool.map(lambda job: function(*job), jobs))
+            except BaseException:
+                self.stopped.set()
+                raise
+
+    def _slices(self, n_rows: int) -> Iterator[slice]:
+        step = max(1, SLICE * len(self.labels) // max(1, int(self.rows.sizes.sum())))
+        for start in range(0, n_rows, step):
+            if self.stopped.is_set():
+                raise InterruptedError
+            yield slice(start, start + step)
+
+    def _dot(self, rows: np.ndarray, weights: np.ndarray, squared: bool) -> np.ndarray:
+        sums = np.empty(len(rows), np.float32)
+        for part in self._slices(len(rows)):
+            self.rows.dot(rows[part], weights, squared, sums[part])
+        return sums
+
+    def _weigh(self, rows: np.ndarray) -> Fit:
+        labels, weights = self.labels[rows], self.weights[rows].astype(np.float32)
+        totals = np.zeros((self.rows.n_terms, self.n_classes + 1), np.float32)
+        for part in self._slices(len(rows)):
+            self.rows.tally(rows[part], labels[part], weights[part], False, totals)
+        used = totals[:, -1] > 0
+        used[self.first_long_term :] = totals[self.first_long_term :, -1] > 1
+        by_class = np.multiply(totals.T[:-1], used, order="C")
+        everywhere = by_class.sum(axis=0)
+        sizes = np.bincount(labels, weights, self.n_classes)
+        scales, bayes = [], []
+        for target in self.targets:
+            sides = by_class[target], everywhere - by_class[target], sizes[target], sizes.sum() - sizes[target]
+            bayes.append(log_count_ratio(*sides))
+            scale = bayes[-1] if self.weighting == "naive_bayes" else WEIGHTINGS[self.weighting](*sides)
+            scales.append((scale * scale + FLOOR**2) * used)
+        mean_scale = scales[0] if len(scales) == 1 else sum(scales[1:], scales[0]) / len(scales)
+        return Fit(rows, scales, mean_scale, inverse_root(self._dot(rows, mean_scale, True)), bayes)
+
+    def _solve(self, fit: Fit, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """One class against the rest, with both sides weighing the same."""
+        rows, scale = fit.rows, fit.scales[number]
+        inside = self.labels[rows] == self.targets[number]
+        weights = self.weights[rows]
+        costs = self.C * weights * weights.sum() / (2 * np.bincount(inside, weights)[inside.astype(np.intp)])
+        problem = np.zeros((len(rows), 5), np.float32)
+        problem[:, 0] = 2 * inside - 1
+        problem[:, 1] = fit.factors
+        problem[:, 2] = fit.factors > 0 if scale is fit.mean_scale else self._dot(rows, scale, True) * fit.factors**2
+        problem[:, 2] += np.einsum("nk,nk->n", self.dense, self.dense)[rows]
+        problem[:, 3] = 0.5 / np.maximum(costs, 1e-20)
+        sparse = np.zeros((len(scale), 2), np.float32)
+        sparse[:, 1] = scale
+        dense = np.zeros(self.dense.shape[1], np.float32)
+        rng = np.random.default_rng([self.seed, number])
+        for _ in range(MAX_EPOCHS):
+            order = rng.permutation(len(rows))
+            violation = sum(
+                self.rows.descend(order[part], rows, problem, self.dense, dense, sparse)
+                for part in self._slices(len(rows))
+            )
+            if violation < self.tolerance**2 * len(rows):
+                break
+        return sparse[:, 0].copy(), dense
+
+
+def inverse_root(values: np.ndarray) -> np.ndarray:
+    """1 / √values, and 0 for an empty row."""
+    return np.divide(1, np.sqrt(values), out=np.zeros_like(values), where=values > 0)
