@@ -1,0 +1,9 @@
+from numpy import ndarray
+
+def matmul(
+    data: ndarray, indices: ndarray, indptr: ndarray, weighting: int, B: ndarray, out: ndarray, isa: int, n_threads: int
+) -> None: ...
+def row_sums(data: ndarray, indptr: ndarray, weighting: int, out: ndarray, n_threads: int) -> None: ...
+def transpose(
+    data: ndarray, indices: ndarray, indptr: ndarray, n_columns: int, n_threads: int
+) -> tuple[ndarray, ndarray, ndarray]: ...

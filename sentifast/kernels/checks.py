@@ -1,0 +1,118 @@
+"""Turn users' arrays into the checked, contiguous ones that compiled code may trust."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import ArrayLike
+
+MAX_INDEX = 2**31 - 1
+
+
+class Rows(NamedTuple):
+    """A trusted sparse matrix in compressed rows. A row may be unsorted, and repeated entries add up."""
+
+    data: np.ndarray  # float32
+    indices: np.ndarray  # int32
+    indptr: np.ndarray  # int64
+    n_columns: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> "Rows":
+        """From a SciPy CSR matrix that is known to be sound."""
+        with np.errstate(over="ignore"):
+            data = np.ascontiguousarray(matrix.data, np.float32)
+        indices, indptr = np.ascontiguousarray(matrix.indices, np.int32), np.ascontiguousarray(matrix.indptr, np.int64)
+        return cls(data, indices, indptr, matrix.shape[1])
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.indptr) - 1
+
+    def between(self, start: int, stop: int) -> "Rows":
+        """A range of rows, without a copy of their entries."""
+        indptr = self.indptr[start : stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        return Rows(self.data[entries], self.indices[entries], indptr - indptr[0], self.n_columns)
+
+    def to_scipy(self) -> sp.csr_array:
+        # SciPy would widen, and so copy, the indices to match an int64 indptr.
+        indptr = self.indptr.astype(np.int32) if len(self.data) <= MAX_INDEX else self.indptr
+        return sp.csr_array((self.data, self.indices, indptr), shape=(self.n_rows, self.n_columns))
+
+
+def as_floats(name: str, value: ArrayLike, shape: tuple[int | None, ...], *, empty: bool = True) -> np.ndarray:
+    """`value` as finite, contiguous float32. None in `shape` stands for any length."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True)):
+        wanted = ", ".join("any" if length is None else str(length) for length in shape)
+        raise ValueError(f"{name} must have shape ({wanted}), not {array.shape}")
+    if not (empty or array.size):
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    with np.errstate(over="ignore"):
+        array = np.require(array, np.float32, "CA")
+    if not np.isfinite(array).all():
+        where = f" in row {np.argwhere(~np.isfinite(array))[0, 0]}" if array.ndim else ""
+        raise ValueError(f"{name} has a value{where} that is NaN, infinite or too large for float32")
+    return array
+
+
+def as_word_parameters(R: ArrayLike, b: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    R = as_floats("R", R, (None, None), empty=False)
+    return R, as_floats("b", b, (len(R),))
+
+
+def check_number(name: str, value: Any, low: float, *, integer: bool = False, above: bool = False) -> None:
+    """Require a finite number of at least `low`, or more than `low` with `above`."""
+    is_number = isinstance(value, Integral if integer else Real) and not isinstance(value, bool)
+    if not (is_number and (value > low if above else value >= low) and value < np.inf):
+        kind = "an integer" if integer else "a finite number"
+        raise ValueError(f"{name} must be {kind} {'above' if above else 'of at least'} {low}, not {value!r}")
+
+
+def _check_structure(X: Any) -> None:
+    """SciPy trusts a matrix's index arrays when it converts or multiplies it, and so do the kernels."""
+    if X.format == "coo":
+        limits = [(X.row, X.shape[0]), (X.col, X.shape[1])]
+    else:
+        outer, inner = X.shape if X.format == "csr" else X.shape[::-1]
+        indptr = X.indptr
+        if len(indptr) != outer + 1 or indptr[0] != 0 or indptr[-1] != len(X.data) or (np.diff(indptr) < 0).any():
+            raise ValueError("X is a malformed sparse matrix: indptr must rise from 0 to the number of entries")
+        limits = [(X.indices, inner)]
+    for indices, limit in limits:
+        if indices.shape != X.data.shape or indices.dtype.kind != "i":
+            raise ValueError("X is a malformed sparse matrix: it needs one integer index for each value")
+        # Read as unsigned, a negative index is a huge one, so one pass finds both faults.
+        if indices.size and indices.view(f"u{indices.itemsize}").max() >= limit:
+            entry = np.flatnonzero((indices < 0) | (indices >= limit))[0]
+            where = f" in row {np.searchsorted(X.indptr, entry, 'right') - 1}" if X.format == "csr" else ""
+            raise ValueError(f"X is a malformed sparse matrix: index {indices[entry]}{where} is not below {limit}")
+
+
+def as_counts(X: Any, n_words: int | None = None) -> Rows:
+    """A sparse or dense matrix of counts, checked."""
+    if not sp.issparse(X):
+        X = sp.csr_array(as_floats("X", X, (None, None)))
+    if X.ndim != 2 or n_words not in (None, X.shape[1]):
+        raise ValueError(f"X must have a column for each of the {n_words or 'vocabulary'} words, not shape {X.shape}")
+    if X.dtype.kind not in "fiub":
+        raise TypeError(f"X must hold real numbers, not {X.dtype}")
+    if X.shape[1] > MAX_INDEX:
+        raise ValueError(f"X has {X.shape[1]:,} columns; the limit is {MAX_INDEX:,}")
+    if X.format == "bsr":
+        X = X.copy()
+        X.check_format()
+    if X.format not in ("csr", "csc", "coo"):
+        X = X.tocsr()
+    _check_structure(X)
+    counts = Rows.of(X.tocsr())
+    if counts.data.size and not (counts.data.min() >= 0 and counts.data.max() < np.inf):
+        entry = np.flatnonzero(~((counts.data >= 0) & (counts.data < np.inf)))[0]
+        value, row = counts.data[entry], np.searchsorted(counts.indptr, entry, "right") - 1
+        cause = "Negative values in data" if value < 0 else "NaN or inf in data"
+        raise ValueError(f"{cause}: counts must be finite and not negative, but row {row} of X has {value}")
+    return counts

@@ -1,0 +1,184 @@
+"""The building blocks of the vector model, each on the compiled kernel or on its NumPy twin."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from sentifast.kernels import runtime, twins
+from sentifast.kernels.blas import blas_threads
+from sentifast.kernels.checks import Rows
+
+# isort: split
+# Importing `runtime` first turns a missing build into an error that says how to make one.
+from sentifast.kernels import _products, _rows, _softmax, _sparse
+
+if TYPE_CHECKING:
+    from sentifast.kernels.newton import Search
+
+Weighting = Literal["raw", "root", "presence"]
+WEIGHTINGS = ("raw", "root", "presence")
+PARALLEL_WORK = 400_000  # multiply-adds that repay waking the other threads
+
+
+def floats(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array, np.float32)
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Runs on arrays whose shapes the caller has checked. On the native backend, threads change no bit."""
+
+    n_threads: int | None = None
+    backend: str = "native"
+
+    def __post_init__(self) -> None:
+        runtime.check_backend(self.backend)
+        runtime.resolve_threads(self.n_threads)
+
+    def _threads(self, work: int) -> int:
+        # Resolved at each call, since a Dask worker has other cores than the client that made this engine.
+        return 1 if work < PARALLEL_WORK else runtime.resolve_threads(self.n_threads)
+
+    def blas(self) -> AbstractContextManager[None]:
+        """Hold BLAS to one thread beside the native kernels: more would spin against OpenMP's and change bits."""
+        return blas_threads(1 if self.backend == "native" else runtime.resolve_threads(self.n_threads))
+
+    def twin_threads(self) -> AbstractContextManager[None]:
+        """`blas()` for a call that uses BLAS only on the NumPy backend."""
+        return nullcontext() if self.backend == "native" else self.blas()
+
+    def softmax_pass(
+        self,
+        R: np.ndarray,
+        b: np.ndarray,
+        theta: np.ndarray,
+        *,
+        with_mean: bool = False,
+        weights: np.ndarray | None = None,
+        ceiling: np.ndarray | None = None,
+        sums: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """log Z (D,) in float64, and with `with_mean` the mean word vector under p(w | θ_d), (D, K).
+
+        `sums` (V, K + 1), if given, gains Σ_d weights_d · p(w | θ_d) · [θ_d, 1]. A document whose log Z is above its
+        `ceiling` is left out of it, so that one pass both tests a step and sums over the documents that keep it.
+        """
+        log_z = np.empty(len(theta))
+        mean = np.empty(theta.shape if with_mean else (0, 0), np.float32)
+        arguments = floats(R), floats(b), floats(theta), weights, ceiling, log_z, mean if with_mean else None, sums
+        if self.backend == "numpy":
+            twins.softmax_pass(*arguments)
+        elif len(theta):
+            _softmax.softmax_pass(*arguments, runtime.isa, self._threads(R.size * len(theta)))
+        return log_z, mean
+
+    def matmul(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """A B in float32, for a tall A and a small B."""
+        if self.backend == "numpy" or not A.size:
+            return floats(A) @ floats(B)
+        out = np.empty((len(A), B.shape[1]), np.float32)
+        _products.matmul(floats(A), floats(B), out, runtime.isa, self._threads(out.size * len(B)))
+        return out
+
+    def gram(self, A: np.ndarray, B: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """Aᵀ diag(weights) B in float64, for tall A and B."""
+        arguments = floats(A), floats(B), None if weights is None else floats(weights)
+        if self.backend == "numpy":
+            return twins.gram(*arguments)
+        return _products.gram(*arguments, runtime.isa, self._threads(A.size * B.shape[1]))
+
+    def weighted_sum(self, weights: np.ndarray, A: np.ndarray) -> np.ndarray:
+        """weights · A in float64."""
+        return self.gram(weights[:, None], A)[0]
+
+    def sparse_matmul(self, X: Rows, B: np.ndarray, weighting: Weighting = "raw") -> np.ndarray:
+        """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive."""
+        if self.backend == "numpy" or not len(X.data):
+            return twins.weighted(X, weighting).to_scipy() @ floats(B)
+        out = np.empty((X.n_rows, B.shape[1]), np.float32)
+        threads = self._threads(len(X.data) * B.shape[1])
+        _sparse.matmul(X.data, X.indices, X.indptr, WEIGHTINGS.index(weighting), floats(B), out, runtime.isa, threads)
+        return out
+
+    def row_sums(self, X: Rows, weighting: Weighting = "raw") -> np.ndarray:
+        out = np.zeros(X.n_rows)
+        if self.backend == "numpy":
+            filled = np.flatnonzero(np.diff(X.indptr))
+            out[filled] = np.add.reduceat(twins.weighted(X, weighting).data, X.indptr[filled], dtype=np.float64)
+        elif len(X.data):
+            _sparse.row_sums(X.data, X.indptr, WEIGHTINGS.index(weighting), out, self._threads(8 * len(X.data)))
+        return out
+
+    def transpose(self, X: Rows) -> Rows:
+        if self.backend == "numpy":
+            return Rows.of(X.to_scipy().T.tocsr())
+        return Rows(*_sparse.transpose(*X, self._threads(16 * len(X.data))), X.n_rows)
+
+    def transposed_products(self, X: Rows, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Xᵀ B and X's column sums, for a matrix that is used once."""
+        if self.backend == "numpy":
+            return X.to_scipy().T @ B, np.bincount(X.indices, X.data, X.n_columns)
+        transposed = self.transpose(X)
+        return self.sparse_matmul(transposed, B), self.row_sums(transposed)
+
+    def newton_rows(
+        self,
+        gradient: np.ndarray,
+        counts: np.ndarray,
+        variances: np.ndarray,
+        ridge: float | np.ndarray,
+        *,
+        stiff: np.ndarray | None = None,
+        stiffness: float = 0.0,
+        softness: float = 0.0,
+    ) -> np.ndarray:
+        """Each row's Newton step under the curvature count · (diag(variances) + stiffness · stiff stiffᵀ) + ridge.
+
+        The softmax grows exponentially where this model grows linearly, so `softness` shortens a step whose length
+        in the norm of `variances` is z to log(1 + softness · z) / softness.
+        """
+        ridges = np.broadcast_to(np.asarray(ridge, np.float32), len(counts))
+        stiff = None if stiff is None else floats(stiff)
+        arguments = floats(gradient), floats(counts), floats(variances), ridges, stiff, stiffness, softness
+        if self.backend == "numpy":
+            return twins.newton_rows(*arguments)
+        step = np.empty(gradient.shape, np.float32)
+        _rows.newton_rows(*arguments, step, self._threads(16 * step.size))
+        return step
+
+    def advance_search(self, search: "Search", rows: np.ndarray, log_z: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        """Judge the trial points of `rows`, propose the next ones, and say which rows have converged."""
+        if self.backend == "numpy":
+            return twins.advance_search(search, rows, log_z, mean)
+        done = np.empty(len(rows), np.uint8)
+        _rows.advance_search(search, rows, log_z, mean, done, self._threads(64 * mean.size))
+        return done.view(bool)
+
+    def logistic_rows(
+        self, positive: np.ndarray, negative: np.ndarray, R: np.ndarray, psi: np.ndarray, psi_bias: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each word's sentiment log-likelihood, its slope in the logit ψ·r + b_c, and minus its curvature."""
+        counts = np.ascontiguousarray(positive, np.float64), np.ascontiguousarray(negative, np.float64)
+        if self.backend == "numpy":
+            return twins.logistic_rows(*counts, floats(R), floats(psi), psi_bias)
+        out = np.empty(len(R)), np.empty(len(R), np.float32), np.empty(len(R), np.float32)
+        _rows.logistic_rows(*counts, floats(R), floats(psi), psi_bias, *out, self._threads(8 * R.size))
+        return out
+
+    def principal_axes(self, A: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The weighted mean of A's rows, and the eigenvalues and eigenvectors of their covariance."""
+        weights = weights / weights.sum()
+        mean = self.weighted_sum(weights, A)
+        centred = A - floats(mean)
+        return mean, *eigen(self.gram(centred, centred, weights))
+
+
+def eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Eigenvalues, largest first, and eigenvectors of a matrix that only rounding keeps from being semi-definite."""
+    values, vectors = np.linalg.eigh(matrix)
+    vectors = vectors[:, ::-1]
+    # LAPACK's signs turn on rounding; fixed ones let two backends, or two shardings, reach the same vectors.
+    signs = np.sign(vectors[abs(vectors).argmax(axis=0), np.arange(len(values))])
+    return np.maximum(values[::-1], 0), vectors * signs

@@ -1,0 +1,38 @@
+from libc.stdint cimport int32_t, int64_t
+
+
+cdef extern from "simd.h" nogil:
+    ctypedef struct sf_product:
+        const float *a
+        const float *b
+        float *c
+        Py_ssize_t a_row, a_step, b_row, c_row
+        int depth, add
+
+    int sf_lanes(int isa)
+    void sf_multiply(int isa, const sf_product *product, int rows, int columns)
+    void sf_exponentiate(int isa, float *logits, Py_ssize_t stride, int words, int columns, const float *bias,
+                         const float *shift, float *peak, float *total)
+    void sf_gather(int isa, const float *weights, const int32_t *rows, int64_t n, const float *dense, int width,
+                   float *out)
+
+
+cdef inline void multiply(int isa, int rows, int columns, int depth, const float *a, Py_ssize_t a_row,
+                          Py_ssize_t a_step, const float *b, Py_ssize_t b_row, float *c, Py_ssize_t c_row,
+                          bint add) noexcept nogil:
+    """C (+)= A B, where A[row][i] is a[row * a_row + i * a_step]. B and C are padded to whole vectors."""
+    cdef sf_product product = sf_product(a, b, c, a_row, a_step, b_row, c_row, depth, add)
+    sf_multiply(isa, &product, rows, columns)
+
+
+cdef inline Py_ssize_t ceil_div(Py_ssize_t n, Py_ssize_t size) noexcept nogil:
+    return (n + size - 1) // size
+
+
+cdef inline Py_ssize_t round_up(Py_ssize_t n, Py_ssize_t size) noexcept nogil:
+    return ceil_div(n, size) * size
+
+
+cdef inline float *aligned(float *address) noexcept nogil:
+    """The next cache line; the buffer needs 16 floats to spare."""
+    return <float *> ((<size_t> address + 63) & ~(<size_t> 63))
