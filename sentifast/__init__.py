@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sentifast import kernels as kernels
     from sentifast.kernels.runtime import show_config as show_config
+    from sentifast.vectors import SentimentVectors as SentimentVectors
+    from sentifast.vectors import WordVectors as WordVectors
 
 __version__ = "0.1.0"
 

@@ -46,6 +46,14 @@ class Saveable:
         write(path, self._kind, self._state())
 
 
+def require_same_tokenizer(fitted_with_own: bool, tokenizer: Callable[[str], Any] | None) -> None:
+    """A file holds no function, and other tokens than those of training would give wrong results in silence."""
+    if fitted_with_own and tokenizer is None:
+        raise ValueError("this model was fitted with your own tokenizer; pass it again as tokenizer=")
+    if tokenizer is not None and not fitted_with_own:
+        raise ValueError("this model was fitted with the built-in tokenizer, so it takes no tokenizer=")
+
+
 @contextmanager
 def atomic_write(path: StrPath, mode: str = "wb") -> Iterator[IO[Any]]:
     """Open a file that replaces `path` only once the block ends well. Mode "w" writes UTF-8 with newlines as given."""

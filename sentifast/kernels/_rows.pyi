@@ -3,11 +3,27 @@ from numpy import ndarray
 from sentifast.kernels.newton import Search
 
 def newton_rows(
-    gradient: ndarray, counts: ndarray, variances: ndarray, ridge: ndarray, stiff: ndarray | None, stiffness: float,
-    softness: float, step: ndarray, n_threads: int,
+    gradient: ndarray,
+    counts: ndarray,
+    variances: ndarray,
+    ridge: ndarray,
+    stiff: ndarray | None,
+    stiffness: float,
+    softness: float,
+    step: ndarray,
+    n_threads: int,
 ) -> None: ...
-def advance_search(search: Search, rows: ndarray, log_z: ndarray, mean: ndarray, done: ndarray, n_threads: int) -> None: ...
+def advance_search(
+    search: Search, rows: ndarray, log_z: ndarray, mean: ndarray, done: ndarray, n_threads: int
+) -> None: ...
 def logistic_rows(
-    positive: ndarray, negative: ndarray, R: ndarray, psi: ndarray, psi_bias: float, value: ndarray, slope: ndarray,
-    curvature: ndarray, n_threads: int,
+    positive: ndarray,
+    negative: ndarray,
+    R: ndarray,
+    psi: ndarray,
+    psi_bias: float,
+    value: ndarray,
+    slope: ndarray,
+    curvature: ndarray,
+    n_threads: int,
 ) -> None: ...

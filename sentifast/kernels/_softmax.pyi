@@ -1,6 +1,14 @@
 from numpy import ndarray
 
 def softmax_pass(
-    R: ndarray, b: ndarray, theta: ndarray, weights: ndarray | None, ceiling: ndarray | None, log_z: ndarray,
-    mean: ndarray | None, sums: ndarray | None, isa: int, n_threads: int,
+    R: ndarray,
+    b: ndarray,
+    theta: ndarray,
+    weights: ndarray | None,
+    ceiling: ndarray | None,
+    log_z: ndarray,
+    mean: ndarray | None,
+    sums: ndarray | None,
+    isa: int,
+    n_threads: int,
 ) -> None: ...

@@ -1,7 +1,7 @@
 """A signed, undirected graph of words."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from sentifast.lexicon.networks import Network, kind_weights
 from sentifast.lexicon.wndb import read_wndb
 from sentifast.lexicon.wordnet import read_wn
 from sentifast.storage import Saveable
-from sentifast.text import NEGATIONS, Tokenizer, encode, fold
+from sentifast.text import Tokenizer, encode, fold
 
 MAX_WEIGHT = 1e20
 

@@ -1,0 +1,102 @@
+"""What training minimises. docs/vectors.md has the formula."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentifast.kernels.engine import Engine
+from sentifast.vectors.corpus import Corpus
+
+PSI_STEPS = 8
+
+
+class Parameters(NamedTuple):
+    R: np.ndarray  # (V, K) float32
+    b: np.ndarray  # (V,) float32
+    psi: np.ndarray  # (targets, K + 1) float64, the last column being b_c
+
+
+class Prior(NamedTuple):
+    """Σ_w ridge_w |r_w − R_w|² + counts_w (e^δ − δ − 1), with δ = b_w − b_w°.
+
+    A fresh fit has the paper's ν|R|². A warm start's prior stands in for the documents that the model saw before.
+    """
+
+    ridge: np.ndarray
+    R: np.ndarray | float = 0.0
+    counts: np.ndarray | float = 0.0
+    b: np.ndarray | float = 0.0
+
+    @property
+    def is_fresh(self) -> bool:
+        return isinstance(self.R, float)
+
+    def penalty(self, parameters: Parameters) -> float:
+        away, shift = parameters.R - self.R, parameters.b.astype(float) - self.b
+        return float((self.ridge * np.einsum("wk,wk->w", away, away) + self.counts * (np.expm1(shift) - shift)).sum())
+
+
+def sentiment_counts(corpus: Corpus, literal: bool) -> np.ndarray:
+    """(targets, 2, V): each word's sums of X_dw s_d and X_dw (1 − s_d), with the two sides of 0.5 balanced."""
+    sizes = corpus.totals.side_sizes
+    weights = np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 0)
+    if not literal:
+        weights *= sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)
+        if corpus.scale.categorical:  # one label, however many ψ it is spread over
+            weights /= len(corpus.scale.targets)
+    return np.ascontiguousarray(np.einsum("wspt,st->tpw", corpus.totals.rated_counts, weights))
+
+
+@dataclass(frozen=True)
+class Objective:
+    word_counts: np.ndarray
+    sentiment: np.ndarray  # from `sentiment_counts`
+    sentiment_weight: float
+    doc_reg: float
+    psi_reg: float
+    prior: Prior
+    engine: Engine
+
+    def loss(self, parameters: Parameters, document_value: float) -> float:
+        """−objective per token. `document_value` is the shards' Σ_d (θ_d·Rᵀx_d − n_d log Z_d − λ|θ_d|²)."""
+        value = document_value + (self.word_counts * parameters.b).sum() - self.prior.penalty(parameters)
+        if self.sentiment_weight:
+            for counts, psi in zip(self.sentiment, parameters.psi, strict=True):
+                value += self._psi_value(self.sentiment_weight * counts, parameters.R, psi)[0]
+        return float(-value / self.word_counts.sum())
+
+    def baseline(self) -> float:
+        """The loss of word frequencies alone."""
+        counts = self.word_counts[self.word_counts > 0]
+        unexplained = self.sentiment_weight * self.sentiment.sum() * np.log(2)
+        return float((unexplained - (counts * np.log(counts / counts.sum())).sum()) / counts.sum())
+
+    def _psi_value(self, counts: np.ndarray, R: np.ndarray, psi: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        values, slope, curvature = self.engine.logistic_rows(counts[0], counts[1], R, psi[:-1], psi[-1])
+        return values.sum() - self.psi_reg * (psi[:-1] ** 2).sum(), slope, curvature
+
+    def fit_psi(self, R: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """Each target's logistic regression on the word vectors, by Newton's method.
+
+        With no weight on sentiment ψ moves no vector, but it is still fitted, so that words have a polarity.
+        """
+        fitted, design = start.copy(), np.column_stack([R, np.ones(len(R), np.float32)])
+        ridge = np.append(np.full(R.shape[1], 2 * self.psi_reg), 0)
+        for counts, psi in zip((self.sentiment_weight or 1) * self.sentiment, fitted, strict=True):
+            value, slope, curvature = self._psi_value(counts, R, psi)
+            for _ in range(PSI_STEPS):
+                gradient = self.engine.weighted_sum(slope, design) - ridge * psi
+                hessian = self.engine.gram(design, design, curvature) + np.diag(ridge)
+                # float32 sums leave the Hessian this uncertain
+                step = np.linalg.solve(hessian + np.diag(1e-5 * hessian.diagonal() + 1e-12), gradient)
+                if gradient @ step <= 1e-7 * counts.sum():
+                    break
+                for _halving in range(20):
+                    trial = self._psi_value(counts, R, psi + step)
+                    if trial[0] > value:
+                        psi += step
+                        value, slope, curvature = trial
+                        break
+                    step /= 2
+        return fitted

@@ -1,0 +1,138 @@
+"""From a corpus and settings to trained parameters: the penalties, the start, checkpoints and warm starts."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sentifast.kernels.engine import Engine, floats
+from sentifast.kernels.runtime import require_memory
+from sentifast.vectors import start
+from sentifast.vectors.checkpoint import Checkpoint
+from sentifast.vectors.corpus import Corpus
+from sentifast.vectors.loop import Trainer
+from sentifast.vectors.objective import Objective, Parameters, Prior, sentiment_counts
+
+BYTES_PER_PARAMETER = 100  # the vectors, their sums in float64 and the steps' temporaries
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`SentimentVectors`' parameters of the same names."""
+
+    n_components: int
+    sentiment_weight: float | str
+    doc_reg: float | str
+    word_reg: float | str
+    random_state: Any
+    max_iter: int
+    tol: float | str
+    checkpoint: Any
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Settings":
+        return cls(*(getattr(estimator, field.name) for field in fields(cls)))
+
+
+class Trained(NamedTuple):
+    parameters: Parameters
+    doc_reg: float
+    word_reg: float
+    losses: list[float]
+    # What a warm start needs to know of the documents so far:
+    word_counts: np.ndarray
+    precision: np.ndarray  # (V,) the mean curvature of the log-likelihood in each word's vector
+    sentiment: np.ndarray
+
+
+def _penalties(settings: Settings, automatic: Callable[[], float]) -> tuple[float, float]:
+    """λ and ν. Only their product matters, so one that is left to "auto" makes up the automatic product."""
+    doc_reg, word_reg = settings.doc_reg, settings.word_reg
+    if isinstance(doc_reg, str):
+        auto = automatic()
+        return (auto, auto) if isinstance(word_reg, str) else (auto**2 / word_reg, float(word_reg))
+    return float(doc_reg), automatic() ** 2 / doc_reg if isinstance(word_reg, str) else float(word_reg)
+
+
+def _tolerance(settings: Settings, counts: np.ndarray) -> float:
+    """With few tokens for each parameter, rounds gain slowly but cost little, so "auto" asks for more of them."""
+    if not isinstance(settings.tol, str):
+        return settings.tol
+    return float(np.clip(0.005 * counts.sum() / (np.count_nonzero(counts) * settings.n_components), 0.004, 0.15))
+
+
+def _warm_prior(earlier: Trained, weight: float, engine: Engine) -> Prior:
+    """A quadratic stand-in for the earlier documents, whose pull cancels that of their ratings at the old vectors."""
+    R, b, psi = earlier.parameters
+    ridge, pull = earlier.word_reg + earlier.precision / 2, np.zeros_like(R)
+    for sides, row in zip(weight * earlier.sentiment, psi, strict=True):
+        pull += engine.logistic_rows(sides[0], sides[1], R, row[:-1], row[-1])[1][:, None] * floats(row[:-1])
+    return Prior(ridge, R - pull / floats(2 * ridge)[:, None], earlier.word_counts, b)
+
+
+def _identity(corpus: Corpus, settings: Settings, earlier: Trained | None) -> dict[str, Any]:
+    names = ("n_components", "sentiment_weight", "doc_reg", "word_reg")
+    return {
+        "documents, ratings or vocabulary": corpus.totals.checksums,
+        "vectors to warm-start from": earlier and zlib.crc32(earlier.parameters.R.tobytes()),
+        "random_state": settings.random_state if isinstance(settings.random_state, int) else None,
+        **{name: getattr(settings, name) for name in names},
+    }
+
+
+def _cold_start(
+    corpus: Corpus, settings: Settings, engine: Engine
+) -> tuple[np.ndarray, np.ndarray, tuple[float, float]]:
+    seed, K = settings.random_state, settings.n_components
+    random = np.random.default_rng(seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed)
+    basis = start.subspace(corpus, K, random, engine)
+    penalties = _penalties(settings, lambda: start.auto_regularisation(corpus, basis, K, engine))
+    return *start.match(corpus, basis[:, :K], *penalties, engine), penalties
+
+
+def train(
+    corpus: Corpus, settings: Settings, engine: Engine, earlier: Trained | None, report: Callable[[list[float]], None]
+) -> Trained:
+    """Fit afresh, or go on from `earlier`. `report` gets the losses after the start and after each round."""
+    counts, K = corpus.totals.word_counts, settings.n_components
+    needed = BYTES_PER_PARAMETER * K * (len(counts) + K) + 40 * K * corpus.totals.n_documents // len(corpus.shards)
+    require_memory(needed, f"Training {len(counts):,} words in {K:,} dimensions")
+    checkpoint = None
+    if settings.checkpoint is not None:
+        checkpoint = Checkpoint(settings.checkpoint, _identity(corpus, settings, earlier), corpus.store)
+
+    literal = isinstance(settings.sentiment_weight, str)
+    weight = 1.0 if literal else float(settings.sentiment_weight)
+    sentiment = sentiment_counts(corpus, literal)
+    psi = np.zeros((len(sentiment), K + 1))
+    if earlier and len(earlier.sentiment):
+        sentiment, psi = sentiment + earlier.sentiment, earlier.parameters.psi
+
+    resumed = checkpoint.load() if checkpoint else None
+    if resumed:
+        state, penalties = resumed
+    elif earlier:
+        (R, b, _), penalties = earlier.parameters, (earlier.doc_reg, earlier.word_reg)
+    else:
+        R, b, penalties = _cold_start(corpus, settings, engine)
+    doc_reg, word_reg = penalties
+    prior = _warm_prior(earlier, weight, engine) if earlier else Prior(np.full(len(counts), word_reg))
+    objective = Objective(counts, sentiment, weight, doc_reg, 0.0 if literal else doc_reg, prior, engine)
+    trainer = Trainer(corpus, objective)
+    if not resumed:
+        state = trainer.start(Parameters(R, b, psi))
+        if checkpoint:
+            checkpoint.save(state, penalties)
+    report(state.losses)
+    rounds = trainer.rounds(state, settings.max_iter, _tolerance(settings, counts), resumable=checkpoint is not None)
+    for state in rounds:
+        if checkpoint:
+            checkpoint.save(state, penalties)
+        report(state.losses)
+
+    precision = counts * np.trace(state.sums.token_squares) / (K * counts.sum())
+    if earlier:
+        counts, precision = counts + earlier.word_counts, precision + earlier.precision
+    return Trained(state.parameters, doc_reg, word_reg, state.losses, counts, precision, sentiment)
