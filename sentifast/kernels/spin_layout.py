@@ -28,7 +28,10 @@ def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         raise ValueError(f"{name} must be a square matrix of real numbers, not {W.dtype} of shape {W.shape}")
     if W.shape[0] >= 2**31 - 2:
         raise ValueError(f"{name} has {W.shape[0]:,} rows; the limit is {2**31 - 3:,}")
-    W = W.tocsr() if sparse.issparse(W) else sparse.csr_array(W.astype(np.float32))
+    if not sparse.issparse(W):
+        W = sparse.csr_array(W if W.dtype.itemsize > 2 else W.astype(np.float32))
+    elif W.format != "csc":  # the columns of a symmetric matrix are its rows
+        W = W.tocsr()
     indptr = np.ascontiguousarray(W.indptr, dtype=np.int64)
     stored = min(len(W.indices), len(W.data))
     if len(indptr) != W.shape[0] + 1 or indptr[0] != 0 or indptr[-1] > stored or (np.diff(indptr) < 0).any():

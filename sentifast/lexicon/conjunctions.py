@@ -20,16 +20,22 @@ class Grammar:
     negations: tuple[str, ...]
     and_words: tuple[str, ...]
     but_words: tuple[str, ...]
-    fillers: tuple[str, ...]
 
     @classmethod
     def of(cls, negations: Iterable[str], and_words: Iterable[str], but_words: Iterable[str]) -> "Grammar":
-        same, opposite = word_list(and_words, "and_words"), word_list(but_words, "but_words")
-        fillers = english.FILLERS if "and" in same else ()
-        return cls(word_list(negations, "negations"), same, opposite, fillers)
+        lists = {"negations": negations, "and_words": and_words, "but_words": but_words}
+        return cls(*(word_list(words, name) for name, words in lists.items()))
+
+    @property
+    def is_english(self) -> bool:
+        return "and" in self.and_words
+
+    @property
+    def fillers(self) -> tuple[str, ...]:
+        return english.FILLERS if self.is_english else ()
 
     def function_words(self) -> set[str]:
-        stop_words = english.STOP_WORDS if "and" in self.and_words else ()
+        stop_words = english.STOP_WORDS if self.is_english else ()
         return {*self.negations, *self.and_words, *self.but_words, *stop_words}
 
 

@@ -59,12 +59,13 @@ class Part:
     def leading_ignores_polarity(self, field: np.ndarray) -> bool:
         """Whether the strongest mode gives one sign to words that the field holds apart.
 
-        If it parts them, it is the polarity. If it lies almost wholly on one side, it is that side's cluster.
+        If it parts them, it is the polarity. If it lies mostly on one side, it is that side's cluster and does no
+        harm, provided that the graph is small enough for the other side's seeds to hold their own.
         """
         mode, field = self.leading[1], field.take(self.layout.order)
         means = [dot(mode, side) / side.sum() for side in (field.clip(0), field.clip(None, 0)) if side.any()]
         if len(means) == 2:
-            return means[0] * means[1] > 0 and min(map(abs, means)) > 0.02 * max(map(abs, means))
+            return means[0] * means[1] > 0 and min(map(abs, means)) > min(0.4, 200 / len(mode)) * max(map(abs, means))
         opposites = links.with_weights(self.layout.matrix, self.layout.weights.clip(None, 0))
         return dot(mode, opposites @ mode) < 0
 

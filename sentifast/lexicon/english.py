@@ -46,6 +46,13 @@ SUFFIXES = (
     *(("iness", "y"), ("ness", ""), ("ily", "y"), ("ly", ""), ("bly", "ble"), ("ally", "")),
     *(("ful", ""), ("ment", ""), ("ous", ""), ("ish", "")),
 )
+# Less reliable, so used only where no dictionary lists the derivations and antonyms.
+DERIVING_SUFFIXES = (
+    *(("ion", ""), ("ion", "e"), ("ation", "e"), ("ation", ""), ("ive", ""), ("ive", "e"), ("ity", ""), ("ity", "e")),
+    *(("ence", "ent"), ("ance", "ant"), ("able", ""), ("able", "e"), ("y", ""), ("al", ""), ("ic", ""), ("ic", "y")),
+    ("ism", "ist"),
+)
+LATIN_PREFIXES = ("in", "im", "ir")
 NEGATING_SUFFIXES = (("less", ""),)
 NEGATING_PREFIXES = ("un", "dis", "non", "mis")
 MIN_STEM = 3

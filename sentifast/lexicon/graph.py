@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
+from sentifast.kernels.runtime import resolve_threads
 from sentifast.kernels.spin_layout import csr_arrays
 from sentifast.lexicon import english, links
 from sentifast.lexicon.conjunctions import Grammar
+from sentifast.lexicon.corpus import corpus_links
+from sentifast.lexicon.neighbors import neighbor_links
 from sentifast.lexicon.networks import Network, kind_weights
 from sentifast.lexicon.wndb import read_wndb
 from sentifast.lexicon.wordnet import read_wn
 from sentifast.storage import Saveable
-from sentifast.text import Tokenizer, encode, fold
+from sentifast.text import NEGATIONS, Tokenizer, encode, fold
 
 MAX_WEIGHT = 1e20
 
@@ -32,8 +36,6 @@ class LexicalGraph(Saveable):
     adjacency: sparse.csr_array
 
     def __init__(self, words: Iterable[str], adjacency: Any) -> None:
-        if isinstance(words, str):
-            raise ValueError("words must be a list of words, not a single string")
         indptr, indices, weights = csr_arrays(adjacency, "adjacency")
         numbers, self.words = _numbered(words)
         n = len(indptr) - 1
@@ -119,6 +121,46 @@ class LexicalGraph(Saveable):
         builder = Network(wordnet, weights, network == "full", grammar)
         return cls._of(builder.words, builder.adjacency(corpus, n_threads))
 
+    @classmethod
+    def from_corpus(
+        cls,
+        texts: Any,
+        *,
+        min_count: int | None = None,
+        negations: Iterable[str] = NEGATIONS,
+        and_words: Iterable[str] = english.AND_WORDS,
+        but_words: Iterable[str] = english.BUT_WORDS,
+        tokenizer: Tokenizer | None = None,
+        n_threads: int | None = None,
+    ) -> Self:
+        """From the words that conjunctions and commas join in these texts; in English, also from their affixes.
+
+        min_count: how often a word must occur; by default once in two million tokens.
+        """
+        grammar = Grammar.of(negations, and_words, but_words)
+        tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
+        return cls._of(*corpus_links(tokens, grammar, min_count))
+
+    @classmethod
+    def from_vectors(
+        cls, vectors: Any, words: Iterable[str] | None = None, *, n_neighbors: int = 10, n_threads: int | None = None
+    ) -> Self:
+        """Link each word to its nearest neighbours, weighted by their cosine.
+
+        vectors: `WordVectors`, gensim's `KeyedVectors`, or a matrix with a row for each of `words`.
+        """
+        if words is None:
+            if not hasattr(vectors, "index_to_key"):
+                raise ValueError("give word vectors (a model's are its vectors_), or a matrix and words=")
+            vectors, words = vectors.vectors, vectors.index_to_key
+        matrix, (numbers, distinct) = np.asarray(vectors, dtype=float), _numbered(words)
+        if matrix.ndim != 2 or len(matrix) != len(numbers) or not np.isfinite(matrix).all():
+            raise ValueError(f"vectors must be finite, with a row for each of {len(numbers):,} words")
+        if not isinstance(n_neighbors, Integral) or n_neighbors < 1:
+            raise ValueError(f"n_neighbors must be an integer from 1 up, not {n_neighbors!r}")
+        nearest = neighbor_links(matrix, int(n_neighbors), resolve_threads(n_threads))
+        return cls._of(distinct, links.undirected(links.renumbered(nearest, numbers, len(distinct))))
+
     @property
     def n_links(self) -> int:
         return self.adjacency.nnz // 2
@@ -152,6 +194,8 @@ class LexicalGraph(Saveable):
 
 def _numbered(names: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     """Each name's number, and the distinct folded words in order of appearance."""
+    if isinstance(names, str):
+        raise ValueError("words must be a list of words, not a single string")
     listed = list(names)
     words: dict[str, int] = {}
     spellings: dict[str, int] = dict.fromkeys(listed, 0)

@@ -1,6 +1,5 @@
 """A mapping from words to polarities that can score texts."""
 
-import string
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -10,9 +9,9 @@ import numpy as np
 from sentifast import formats
 from sentifast.lexicon import english, scoring
 from sentifast.lexicon.evidence import Evidence
-from sentifast.lexicon.scope import flags, word_list
+from sentifast.lexicon.scope import word_list
 from sentifast.storage import Saveable, StrPath
-from sentifast.text import NEGATIONS, Tokenizer, Tokens, encode, fold
+from sentifast.text import NEGATIONS, Tokenizer, encode, fold
 
 
 class Lexicon(Saveable, Mapping[str, float]):
@@ -40,17 +39,14 @@ class Lexicon(Saveable, Mapping[str, float]):
         return lexicon
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
-        """The entry for each folded spelling. One that is spelt so itself comes before the others."""
-        folded = {fold(word): word for word in reversed(self._polarities)}
-        folded.update((word, word) for word in folded.keys() & self._polarities.keys())
-        return folded
+    def _matcher(self) -> scoring.Matcher:
+        return scoring.Matcher(self._polarities)
 
     def _entry(self, word: str) -> str:
         if word in self._polarities:
             return word
-        if isinstance(word, str) and fold(word) in self._spellings:
-            return self._spellings[fold(word)]
+        if isinstance(word, str) and fold(word) in self._matcher.spellings:
+            return self._matcher.spellings[fold(word)]
         raise KeyError(word)
 
     def __getitem__(self, word: str) -> float:
@@ -104,19 +100,9 @@ class Lexicon(Saveable, Mapping[str, float]):
         order = np.argsort(-columns["polarity"], kind="stable")
         return {name: column[order] for name, column in columns.items()}
 
-    def _matches(self, tokens: Tokens) -> dict[int, str]:
-        """The entry for each id in use: the word itself, or else what it regularly inflects."""
-        spellings, words, matches = self._spellings, tokens.words, {}
-        for number in np.flatnonzero(tokens.frequencies(1)).tolist():
-            if (entry := spellings.get(word := fold(words[number]))) is None and word not in english.STOP_WORDS:
-                entry = next((spellings[base] for base, _ in english.base_forms(word) if base in spellings), None)
-            if entry is not None:
-                matches[number] = entry
-        return matches
-
     def restrict(self, texts: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> Self:
         """The entries that occur in these texts, inflected or not."""
-        used = set(self._matches(encode(texts, tokenizer=tokenizer, n_threads=n_threads)).values())
+        used = self._matcher.used(encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads))
         words = [word for word in self if word in used]
         return self._of(words, [self._polarities[word] for word in words], self._evidence)
 
@@ -135,12 +121,8 @@ class Lexicon(Saveable, Mapping[str, float]):
         tokens, within its clause, by -0.75.
         """
         tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
-        matches = self._matches(tokens)
-        polarities = np.zeros(len(tokens.words) + 1)
-        polarities[list(matches)] = list(map(self._polarities.__getitem__, matches.values()))
-        is_word = ~flags(tokens, string.punctuation) | (polarities != 0)
         rules = word_list(negations, "negations"), word_list(but_words, "but_words")
-        return scoring.tally(tokens, polarities, is_word, *rules)
+        return scoring.tally(tokens, self._matcher.match(tokens), self._polarities, *rules)
 
     def score(self, texts: Any, **options: Any) -> np.ndarray:
         """Each text's score in (-1, 1). `tally` has the formula and the options, and tells no match from a balance."""

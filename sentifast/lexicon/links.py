@@ -1,5 +1,7 @@
 """Sparse matrices of links between numbered words."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -11,6 +13,12 @@ def matrix(rows: ArrayLike, columns: ArrayLike, weights: ArrayLike, shape: tuple
     kept = (rows >= 0) & (columns >= 0)
     values = np.broadcast_to(np.asarray(weights, np.float32), kept.shape)
     return sparse.csr_array((values[kept], (rows[kept], columns[kept])), shape=shape)
+
+
+def joined(lists: Iterable[tuple[np.ndarray, ...]], n_words: int) -> sparse.csr_array:
+    """One matrix from several lists of sources, targets and weights."""
+    sources, targets, weights = (np.concatenate(column) for column in zip(*lists, strict=True))
+    return matrix(sources, targets, weights, (n_words, n_words))
 
 
 def undirected(links: sparse.csr_array) -> sparse.csr_array:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from sentifast.lexicon import english, links
 from sentifast.lexicon.conjunctions import Grammar, joined_pairs
+from sentifast.lexicon.formation import linked, prefixed, suffixed
 from sentifast.lexicon.scope import CLAUSE_MARKS, flags, governed, occurrences
 from sentifast.lexicon.wordnet import PARTS_OF_SPEECH, Wordnet
 from sentifast.text import Tokens, Vocabulary, encode, fold
@@ -89,8 +90,7 @@ class Network:
             corpus_words = self._lemmatize(corpus)
             for kind, joiners in (("and", self.grammar.and_words), ("but", self.grammar.but_words), ("comma", ",")):
                 direct.append(self._conjunctions(corpus, corpus_words, kind, joiners))
-        sources, targets, weights = (np.concatenate(column) for column in zip(*direct, strict=True))
-        total = links.undirected(self.members @ reached + links.matrix(sources, targets, weights, (self.n, self.n)))
+        total = links.undirected(self.members @ reached + links.joined(direct, self.n))
         if self.wordnet.is_english:  # WordNet knows "in" only as an inch and "it" only as a trade
             silent = [self.numbers[word] for word in english.STOP_WORDS if word in self.numbers]
             total = links.without_loops(links.scaled(total, np.bincount(silent, minlength=self.n) == 0))
@@ -163,30 +163,11 @@ class Network:
         return sparse.csr_array((weights, words, indptr), shape=(n_synsets, self.n))
 
     def _word_formation(self) -> Iterator[tuple[np.ndarray, ...]]:
-        def linked(weight: float, pairs: Iterable[tuple[int, int]]) -> tuple[np.ndarray, ...]:
-            sources, targets = np.array(list(pairs) if weight else [], int).reshape(-1, 2).T
-            return sources, targets, np.full(len(sources), weight)
-
         yield linked(self.weights["inflection"], enumerate(map(self._base, self.words)))
         if self.wordnet.is_english:
-            yield linked(self.weights["suffix"], self._suffixed(english.SUFFIXES))
-            yield linked(-2.7 * self.weights["negating affix"], self._suffixed(english.NEGATING_SUFFIXES))
-            yield linked(-self.weights["negating affix"], self._prefixed(english.NEGATING_PREFIXES))
-
-    def _suffixed(self, rules: tuple[tuple[str, str], ...]) -> Iterator[tuple[int, int]]:
-        suffixes = tuple(suffix for suffix, _ in rules)
-        for word in [word for word in self.words if word.endswith(suffixes)]:
-            for suffix, replaced in rules:
-                stem = word.removesuffix(suffix)
-                if english.MIN_STEM <= len(stem) < len(word) and stem + replaced in self.numbers:
-                    yield self.numbers[word], self.numbers[stem + replaced]
-                    break
-
-    def _prefixed(self, prefixes: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-        for word in [word for word in self.words if word.startswith(prefixes)]:
-            for prefix in prefixes:
-                if english.MIN_STEM <= len(stem := word.removeprefix(prefix)) < len(word):
-                    yield self.numbers[word], self.numbers.get(stem, -1)
+            yield linked(self.weights["suffix"], suffixed(self.numbers, english.SUFFIXES))
+            yield linked(-2.7 * self.weights["negating affix"], suffixed(self.numbers, english.NEGATING_SUFFIXES))
+            yield linked(-self.weights["negating affix"], prefixed(self.numbers, english.NEGATING_PREFIXES))
 
     def _conjunctions(
         self, tokens: Tokens, numbers: np.ndarray, kind: str, joiners: Iterable[str]

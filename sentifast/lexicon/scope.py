@@ -1,12 +1,13 @@
 """Finding given words among tokens, and the tokens that a negation governs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from sentifast.kernels.spin_layout import cuts
-from sentifast.text import Tokens, fold, tokenize
+from sentifast.text import Tokens, encode, fold
 
 CLAUSE_MARKS = tuple('.,;:!?()"')
 CHUNK_TOKENS = 1 << 21
@@ -42,16 +43,46 @@ def occurrences(tokens: Tokens, phrases: Iterable[str]) -> np.ndarray:
     """The sorted positions at which one of these words or phrases ends."""
     phrases = tuple(phrases)
     found = flags(tokens, phrases).take(tokens.ids)
-    for phrase in phrases:
-        if not (phrase.isascii() and phrase.replace("'", "").isalnum()) and len(phrase) > 1:
-            ids = [tokens.words.find(word) for word in tokenize(phrase, punctuation=True)]
-            if len(ids) > 1 and min(ids) >= 0:
-                ends = np.flatnonzero(tokens.ids == ids[-1])
-                ends = ends[ends - tokens.offsets[documents_of(tokens, ends)] >= len(ids) - 1]
-                for distance, wanted in enumerate(reversed(ids)):
-                    ends = ends[tokens.ids[ends - distance] == wanted]
-                found[ends] = True
+    spelt = [tuple(map(tokens.words.find, parts)) for parts in _phrases(phrases)]
+    if present := [ids for ids in spelt if min(ids) >= 0]:
+        found[find_phrases(tokens, present)[1] - 1] = True
     return np.flatnonzero(found)
+
+
+@lru_cache(maxsize=32)
+def _phrases(texts: tuple[str, ...]) -> list[list[str]]:
+    return [parts for parts in encode(texts, punctuation=True, n_threads=1).to_lists() if len(parts) > 1]
+
+
+def find_phrases(tokens: Tokens, phrases: Sequence[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The starts, ends and numbers of these runs of two or more ids: the longest at each place, with no overlap."""
+    # A trie whose edges are keyed by node and id, walked from every likely start at once.
+    n_ids, edges, finals = len(tokens.words) + 1, dict[int, int](), {}
+    opens, follows = np.zeros((2, n_ids), bool)
+    for number, phrase in enumerate(phrases):
+        node = 0
+        for word in phrase:
+            node = edges.setdefault(node * n_ids + word + 1, len(edges) + 1)
+        finals[node] = number
+        opens[phrase[0]] = follows[phrase[1]] = True
+    keys, children = np.array([*sorted(edges.items()), (2**62, 0)]).T
+    numbers = np.full(len(edges) + 1, -1)
+    numbers[list(finals)] = list(finals.values())
+
+    starts = np.flatnonzero(opens.take(tokens.ids[:-1]) & follows.take(tokens.ids[1:]))
+    limits = tokens.offsets[documents_of(tokens, starts) + 1]
+    ends, found = np.zeros((2, len(starts)), int)
+    walkers, at, nodes = np.arange(len(starts)), starts, np.zeros_like(starts)
+    while len(walkers):
+        wanted = nodes * n_ids + tokens.ids[at] + 1
+        places = np.searchsorted(keys, wanted)
+        nodes, at = np.where(keys[places] == wanted, children[places], 0), at + 1
+        whole = numbers[nodes] >= 0
+        ends[walkers[whole]], found[walkers[whole]] = at[whole], numbers[nodes[whole]]
+        going = (nodes > 0) & (at < limits[walkers])
+        walkers, at, nodes = walkers[going], at[going], nodes[going]
+    kept = (ends > 0) & (starts >= np.maximum.accumulate(np.append(0, ends))[:-1])
+    return starts[kept], ends[kept], found[kept]
 
 
 def documents_of(tokens: Tokens, positions: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Read WordNet's database files, as `man 5 wndb` describes them, from a folder or an archive."""
 
+import lzma
 import tarfile
 import zipfile
 import zlib
@@ -14,6 +15,7 @@ from sentifast.storage import StrPath
 
 MAX_FILE_BYTES = 500_000_000  # Princeton's largest file has 15 MB
 
+_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 _PARTS = ("noun", "verb", "adj", "adv")
 _PART_NUMBERS = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
 _FILES = [name for part in _PARTS for name in (f"data.{part}", f"index.{part}", f"{part}.exc")]
@@ -31,9 +33,13 @@ _POINTERS = {
 
 def read_wndb(path: StrPath) -> Wordnet:
     """The four data files must be there. The index files order the senses, and the .exc files list irregular forms."""
+    source = Path(path).expanduser()
+    source.stat()  # a missing file is not a damaged one
     try:
-        files = _read_files(Path(path).expanduser())
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
+        files = _read_files(source)
+    except PermissionError:
+        raise
+    except (*_ARCHIVE_ERRORS, UnicodeDecodeError) as error:
         raise ValueError(f"{path} is not a WordNet folder or archive, or it is damaged: {error}") from error
     if missing := [name for part in _PARTS if (name := f"data.{part}") not in files]:
         raise ValueError(f"{path} is not a WordNet database: it has no {', '.join(missing)}")
@@ -68,11 +74,12 @@ def _read_files(path: Path) -> dict[str, str]:
                 if is_wanted(name := PurePosixPath(entry.filename).name, entry.file_size):
                     files[name] = archive.read(entry).decode("utf-8-sig")
     else:
-        with tarfile.open(path, "r|*") as tar:
+        with tarfile.open(path, "r:*") as tar:
             for member in tar:
                 name = PurePosixPath(member.name).name
                 if member.isfile() and is_wanted(name, member.size) and (content := tar.extractfile(member)):
                     files[name] = content.read().decode("utf-8-sig")
+            tar.fileobj.read(1 << 20)  # the checksum comes after the padding
     return files
 
 
