@@ -14,6 +14,7 @@ def reorder(
     new_weights: ndarray,
     blocks: ndarray,
     checks: ndarray,
+    isa: int,
     n_threads: int,
 ) -> None: ...
 def product(

@@ -9,6 +9,7 @@ cdef extern from * nogil:
     #define SF_SOURCE "spin_tile.h"
     #include "dispatch.h"
     #define spin_block(isa, ...) SF_CHOOSE(isa, spin_block)(__VA_ARGS__)
+    #define spin_check(isa, ...) SF_CHOOSE(isa, spin_check)(__VA_ARGS__)
     #define spin_product(isa, ...) SF_CHOOSE(isa, spin_product)(__VA_ARGS__)
     """
     ctypedef struct sf_spin_problem:
@@ -24,6 +25,8 @@ cdef extern from * nogil:
         int64_t n_spins, n_modes, width
     void spin_block(int isa, const sf_spin_problem *problem, int64_t first, int64_t last, float *sums)
     void spin_product(int isa, const sf_spin_problem *problem, int64_t first, int64_t last, float *out)
+    void spin_check(int isa, const sf_spin_problem *problem, int64_t first, int64_t last, double *checks)
+    void __builtin_prefetch(const void *address)
     enum: SF_SPIN_GROUPS
 
 MAX_REGISTERS = SF_SPIN_GROUPS
@@ -55,50 +58,6 @@ def colour(
     return True
 
 
-cdef inline void copy_row(
-    uint32_t row, const int32_t *columns, const float *weights, int64_t n, const int32_t *position,
-    int32_t *new_columns, float *new_weights, double *checks,
-) noexcept nogil:
-    cdef int64_t link
-    cdef uint32_t column, mixed
-    cdef double weight, skew = 0, squares = 0, diagonal = 0
-    for link in range(n):
-        column = columns[link]
-        weight = weights[link]
-        new_columns[link] = position[column]
-        new_weights[link] = weights[link]
-        # A pseudo-random factor of size 1 to 2 that only changes sign when row and column swap.
-        mixed = (row * column + (row ^ column)) * <uint32_t>2654435761U
-        skew += weight * (<int32_t>(mixed >> 12 | 1 << 20) * ((row < column) - (column < row)))
-        squares += weight * weight
-        if column == row:
-            diagonal += weight
-    checks[0] += skew / (1 << 20)
-    checks[1] += squares
-    checks[2] = max(checks[2], -diagonal)
-
-
-def reorder(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] order,
-    const int32_t[::1] position, const int64_t[::1] new_indptr, int32_t[::1] new_indices, float[::1] new_weights,
-    const int64_t[::1] blocks, double[:, ::1] checks, int n_threads,
-):
-    """Copy the rows of these blocks, in their new order and numbering.
-
-    Each block's row of `checks` gets a random projection of its skew part (over a symmetric matrix these add up to
-    zero), its sum of squares and the size of its most negative diagonal entry.
-    """
-    cdef int64_t block, row, old
-    for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="static"):
-        for row in range(blocks[block], blocks[block + 1]):
-            old = order[row]
-            if indptr[old + 1] > indptr[old]:
-                copy_row(
-                    old, &indices[indptr[old]], &weights[indptr[old]], indptr[old + 1] - indptr[old], &position[0],
-                    &new_indices[new_indptr[row]], &new_weights[new_indptr[row]], &checks[block, 0],
-                )
-
-
 cdef sf_spin_problem links(const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights):
     cdef sf_spin_problem problem
     memset(&problem, 0, sizeof(problem))
@@ -109,6 +68,41 @@ cdef sf_spin_problem links(const int64_t[::1] indptr, const int32_t[::1] indices
     return problem
 
 
+def reorder(
+    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] order,
+    const int32_t[::1] position, const int64_t[::1] new_indptr, int32_t[::1] new_indices, float[::1] new_weights,
+    const int64_t[::1] blocks, double[:, ::1] checks, int isa, int n_threads,
+):
+    """Copy the rows of these blocks in their new order and numbering, and fill a row of `checks` for each block."""
+    cdef sf_spin_problem old = links(indptr, indices, weights), new = links(new_indptr, new_indices, new_weights)
+    cdef int64_t block
+    for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="static"):
+        copy_rows(&old, &new, &order[0], &position[0], blocks[block], blocks[block + 1])
+        spin_check(isa, &new, blocks[block], blocks[block + 1], &checks[block, 0])
+
+
+cdef void copy_rows(
+    const sf_spin_problem *old, const sf_spin_problem *new, const int64_t *order, const int32_t *position,
+    int64_t first, int64_t last,
+) noexcept nogil:
+    cdef int32_t *indices = <int32_t *>new.indices
+    cdef float *weights = <float *>new.weights
+    cdef int64_t row, link, shift, ahead
+    for row in range(first, last):
+        # The old rows lie anywhere, so ask early for where one is, and then for its links.
+        __builtin_prefetch(old.indptr + order[min(row + 16, old.n_spins - 1)])
+        ahead = order[min(row + 6, old.n_spins - 1)]
+        link = old.indptr[ahead]
+        while link < min(old.indptr[ahead + 1] + 15, old.indptr[ahead] + 128):
+            __builtin_prefetch(old.indices + link)
+            __builtin_prefetch(old.weights + link)
+            link += 16
+        shift = old.indptr[order[row]] - new.indptr[row]
+        for link in range(new.indptr[row], new.indptr[row + 1]):
+            indices[link] = position[old.indices[link + shift]]
+            weights[link] = old.weights[link + shift]
+
+
 def product(
     const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] blocks,
     const float[::1] x, float[::1] out, int isa, int n_threads,
@@ -117,7 +111,7 @@ def product(
     cdef sf_spin_problem problem = links(indptr, indices, weights)
     cdef int64_t block
     problem.spins = <float *>&x[0]
-    for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="dynamic"):
+    for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="static"):
         spin_product(isa, &problem, blocks[block], blocks[block + 1], &out[0])
 
 
@@ -153,7 +147,7 @@ def sweep(
             if n_blocks == 1:
                 spin_block(isa, &problem, blocks[first], blocks[first + 1], &sums[0, 0, 0])
             else:
-                for block in prange(n_blocks, num_threads=n_threads, schedule="dynamic"):
+                for block in prange(n_blocks, num_threads=n_threads, schedule="static"):
                     spin_block(isa, &problem, blocks[first + block], blocks[first + block + 1], &sums[block, 0, 0])
             for block in range(n_blocks):
                 add_block(&sums[block, 0, 0], sums.shape[1], sums.shape[2], &totals[0, 0], width)

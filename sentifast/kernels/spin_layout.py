@@ -76,7 +76,7 @@ class SpinLayout:
         for first, last in self._block_ranges():
             _spin.reorder(
                 *(indptr, indices, weights, self.order, self.position, self.indptr, self.indices, self.weights),
-                *(self.blocks[first : last + 1], checks[first:last], self.threads(n_threads)),
+                *(self.blocks[first : last + 1], checks[first:last], runtime.isa, self.threads(n_threads)),
             )
         if not np.isfinite(checks).all():
             raise ValueError("W holds a NaN or a value that is infinite in float32")

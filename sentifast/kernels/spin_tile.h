@@ -131,3 +131,40 @@ SF_FUNCTION void SF_NAME(spin_block)(const sf_spin_problem *p, int64_t first, in
 SF_FUNCTION void SF_NAME(spin_product)(const sf_spin_problem *p, int64_t first, int64_t last, float *out) {
     for (int64_t row = first; row < last; row++) out[row] = SF_NAME(spin_row)(p, p->spins, row);
 }
+
+/* Checks rows first..last. `checks` gets a random projection of their skew part (over a symmetric matrix these add up
+ * to zero), their sum of squares and a bound on how negative a diagonal entry is. */
+SF_FUNCTION void SF_NAME(spin_check)(const sf_spin_problem *p, int64_t first, int64_t last, double *checks) {
+    typedef uint32_t uvec SF_VECTOR;
+    typedef double dvec __attribute__((vector_size(4 * LANES)));
+    typedef float half __attribute__((vector_size(2 * LANES), aligned(4), may_alias));
+    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const int64_t end = p->indptr[last];
+    dvec skew[2] = {{0}}, squares[2] = {{0}};
+    vec lowest = {0};
+    for (int64_t row = first; row < last; row++) {
+        const ivec i = (ivec){0} + (int32_t)row;
+        vec diagonal = {0};
+        for (int64_t link = p->indptr[row], stop = p->indptr[row + 1]; link < stop; link += LANES) {
+            int64_t room = end - link < LANES ? end - link : LANES;
+            ivec used = *(const ivec *)numbers < (int32_t)(stop - link < LANES ? stop - link : LANES);
+            ivec j = (ivec)SF_NAME(spin_load)((const float *)(p->indices + link), room);
+            vec w = (vec)(used & (ivec)SF_NAME(spin_load)(p->weights + link, room));
+            /* A factor of size 1 to 2 that only changes sign when row and column swap. */
+            uvec mixed = ((uvec)i * (uvec)j + (uvec)(i ^ j)) * 2654435761u;
+            vec term = w * (vec)(((ivec)(mixed >> 9) | 0x3f800000 | ((i < j) & INT32_MIN)) & (i != j));
+            for (int part = 0; part < 2; part++) {
+                dvec wide = __builtin_convertvector(((half *)&w)[part], dvec);
+                squares[part] += wide * wide;
+                skew[part] += __builtin_convertvector(((half *)&term)[part], dvec);
+            }
+            diagonal += (vec)((ivec)w & (i == j));
+        }
+        lowest = SF_NAME(spin_min)(lowest, diagonal);
+    }
+    for (int lane = 0; lane < LANES; lane++) {
+        checks[0] += skew[lane % 2][lane / 2];
+        checks[1] += squares[lane % 2][lane / 2];
+        checks[2] -= lowest[lane];
+    }
+}
