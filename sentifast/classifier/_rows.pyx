@@ -34,7 +34,7 @@ cdef Py_ssize_t collapse(
     """Reduce one document's grams, in place, to the last use of each term. Returns their number, or -1 for no memory."""
     cdef Py_ssize_t size = n_tokens * width, kept = size, token, column
     cdef int bits = 4
-    while bits < 31 and (<Py_ssize_t>1 << bits) < 4 * min(size, n_terms):
+    while bits < 31 and (<Py_ssize_t>1 << bits) < (8 if size < 1024 else 2) * min(size, n_terms):
         bits += 1
     if not reserve(scratch, sizeof(int32_t) << bits):
         return -1

@@ -10,7 +10,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from sentifast.classifier._rows cimport Embedding, collapse, embed, embedding_of
-from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, reserve
+from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, prefetch, reserve
 from sentifast.text._ngrams cimport NgramTable, find_grams
 from sentifast.text._normalize cimport Text, must_retry, text_of
 from sentifast.text._scan cimport Scanner, close_scanner, next_spans, open_text
@@ -89,9 +89,11 @@ cdef class Scorer:
         cdef const float* weights = &self.terms[0, 0]
         cdef double length = 0, first = 0, total
         for i in range(size):
+            prefetch(weights + terms[i] * stride)
+        embed(self.embedding, terms, emphasis, size, vector)
+        for i in range(size):
             first += weights[terms[i] * stride] * emphasis[i]
             length += weights[terms[i] * stride + self.n_scores] * (emphasis[i] * emphasis[i])
-        embed(self.embedding, terms, emphasis, size, vector)
         for k in range(self.n_scores):
             total = 0 if k else first
             for i in range(size if k else 0):

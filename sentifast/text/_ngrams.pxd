@@ -1,13 +1,16 @@
 from libc.stdint cimport int32_t, uint64_t
 
 
-cdef struct Link:
-    int32_t prefix
-    int32_t word
-    int32_t gram  # 0 marks a free slot, since the lowest ids go to words
+cdef enum:
+    BUCKET = 5
+
+cdef struct Bucket:  # one cache line
+    uint64_t[BUCKET] pairs
+    int32_t[BUCKET] grams  # 0 in a free place, since the lowest ids go to words
+    int32_t arrivals  # past BUCKET, the rest went on to the next bucket
 
 cdef struct Links:
-    const Link* slots
+    Bucket* buckets
     uint64_t size
 
 cdef void find_grams(Links links, int32_t* grams, Py_ssize_t n_tokens, int width) noexcept nogil

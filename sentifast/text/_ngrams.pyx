@@ -8,7 +8,7 @@ import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, int64_t, uint8_t, uint32_t
 
 from sentifast.text._base cimport mix, prefetch
 
@@ -16,7 +16,8 @@ from sentifast.text._count import row_slices, useful_threads
 
 
 cdef enum:
-    AHEAD = 32  # slots requested from memory before the first is read
+    BATCH = 512
+    AHEAD = 24  # places requested from memory before the first is read
     SLICE = 1 << 22  # tokens between two looks for Ctrl-C
 
 cdef struct Level:  # the n-grams of one length
@@ -34,22 +35,29 @@ cdef inline void visit(
     Level level, Py_ssize_t first, Py_ssize_t last, Pass action, uint32_t* cursors, const int32_t* first_ids, int column
 ) noexcept nogil:
     """One pass of a counting sort by prefix. COLLECT retraces SCATTER, so no positions need to be stored."""
+    cdef int32_t* grams[BATCH]
+    cdef int32_t[BATCH] prefixes
+    cdef int32_t* items[BATCH]
     cdef Py_ssize_t row, token
     cdef int32_t* here
-    cdef int32_t prefix, number
+    cdef int n, i
     for row in range(first, last):
-        for token in range(level.offsets[row] + 1, level.offsets[row + 1]):
-            here = level.grams + token * level.width
-            prefix = (here - level.width - 1)[0]
-            if prefix < 0 or (here - 1)[0] < 0:  # no n-gram is more frequent than its prefix or suffix
-                continue
-            prefix -= level.first_prefix
-            if action == SCATTER:
-                level.items[cursors[prefix]] = (here - column)[0]
-            elif action == COLLECT:
-                number = level.items[cursors[prefix]]
-                here[0] = first_ids[prefix] + number if number >= 0 else -1
-            cursors[prefix] += 1
+        token = level.offsets[row] + 1
+        while token < level.offsets[row + 1]:
+            n = 0
+            while token < level.offsets[row + 1] and n < BATCH:
+                grams[n] = here = level.grams + token * level.width
+                prefixes[n] = (here - level.width - 1)[0] - level.first_prefix
+                n += ((here - level.width - 1)[0] | (here - 1)[0]) >= 0  # none is more frequent than its parts
+                token += 1
+            for i in range(n):
+                items[i] = level.items + cursors[prefixes[i]]
+                cursors[prefixes[i]] += 1
+            for i in range(n if action == SCATTER else 0):
+                prefetch(items[min(i + AHEAD, n - 1)])
+                items[i][0] = (grams[i] - column)[0]
+            for i in range(n if action == COLLECT else 0):
+                grams[i][0] = (first_ids[prefixes[i]] + items[i][0]) | (items[i][0] >> 31)
 
 
 cdef int32_t number_group(
@@ -69,7 +77,7 @@ cdef int32_t number_group(
     for i in range(size):
         word = items[i]
         mark = marks[word]
-        items[i] = ~mark
+        items[i] = max(~mark, -1)
         marks[word] = min(mark, 0)
     for i in range(n_kept):
         marks[kept[i]] = 0
@@ -158,57 +166,77 @@ def start_grams(const int32_t[::1] ids, uint32_t n_words, int width, int n_threa
     return result
 
 
-cdef inline uint64_t home(uint64_t size, int32_t prefix, int32_t word) noexcept nogil:
-    return (mix(<uint64_t>prefix << 32 | <uint32_t>word) >> 32) * size >> 32
+cdef inline uint64_t pair_of(int32_t prefix, int32_t word) noexcept nogil:
+    return <uint64_t><uint32_t>prefix << 32 | <uint32_t>word
 
 
-cdef inline const Link* probe(Links links, uint64_t place, int32_t prefix, int32_t word) noexcept nogil:
-    """The pair's slot, or the free one where it belongs."""
-    cdef const Link* slot = links.slots + place
-    while ((slot.prefix != prefix) | (slot.word != word)) & (slot.gram != 0):
-        slot = slot + 1 if slot + 1 < links.slots + links.size else links.slots
-    return slot
+cdef inline Bucket* home(Links links, uint64_t pair) noexcept nogil:
+    return links.buckets + ((mix(pair) >> 32) * links.size >> 32)
+
+
+cdef inline Bucket* following(Links links, Bucket* bucket) noexcept nogil:
+    return bucket + 1 if bucket + 1 < links.buckets + links.size else links.buckets
+
+
+cdef inline int32_t find_pair(Links links, Bucket* bucket, uint64_t pair) noexcept nogil:
+    """The n-gram's id, or -1. The whole bucket is compared, since a branch for each place would be mispredicted."""
+    cdef int32_t gram = 0
+    cdef int i
+    while True:
+        for i in range(BUCKET):
+            gram |= bucket.grams[i] & -<int32_t>(bucket.pairs[i] == pair)
+        if gram | (bucket.arrivals <= BUCKET):
+            return gram - (gram == 0)
+        bucket = following(links, bucket)
 
 
 cdef void find_grams(Links links, int32_t* grams, Py_ssize_t n_tokens, int width) noexcept nogil:
     """Fill in the longer n-grams of one document, whose other columns hold -1."""
-    cdef int32_t* rows[4 * AHEAD]
-    cdef uint64_t[4 * AHEAD] places
+    cdef int32_t* rows[BATCH]
+    cdef Bucket* homes[BATCH]
+    cdef uint64_t[BATCH] pairs
     cdef Py_ssize_t token
     cdef int32_t* row
-    cdef int32_t gram
     cdef int column, n, i
     for column in range(1, width):
         token = column
         while token < n_tokens:
             n = 0
-            while token < n_tokens and n < 4 * AHEAD:
+            while token < n_tokens and n < BATCH:
                 rows[n] = row = grams + token * width
+                pairs[n] = pair_of(row[column - 1 - width], row[0])
                 n += (row[column - 1 - width] | row[column - 1]) >= 0
                 token += 1
-            for i in range(n):
-                places[i] = home(links.size, rows[i][column - 1 - width], rows[i][0])
-                prefetch(links.slots + places[i])
-            for i in range(n):
-                gram = probe(links, places[i], rows[i][column - 1 - width], rows[i][0]).gram
-                rows[i][column] = gram - (gram == 0)
+            for i in range(n + AHEAD):
+                if i < n:
+                    homes[i] = home(links, pairs[i])
+                    prefetch(homes[i])
+                if i >= AHEAD:
+                    rows[i - AHEAD][column] = find_pair(links, homes[i - AHEAD], pairs[i - AHEAD])
 
 
 cdef class NgramTable:
     """A hash table from prefixes[i] and last_words[i] to the id n_words + i."""
 
     def __cinit__(self, const int32_t[::1] prefixes, const int32_t[::1] last_words, int32_t n_words):
-        cdef Py_ssize_t n_grams = min(prefixes.shape[0], last_words.shape[0]), i
-        self.memory = np.zeros((2 * n_grams + 1, 3), np.int32)
-        cdef int32_t[:, ::1] slots = self.memory
-        cdef Links links = Links(<const Link*>&slots[0, 0], slots.shape[0])
-        cdef Link* slot
+        cdef Py_ssize_t n_grams = min(prefixes.shape[0], last_words.shape[0]), size = 2 * n_grams // BUCKET + 1, i
+        self.memory = np.zeros((size + 1) * sizeof(Bucket), np.uint8)
+        cdef uint8_t[::1] memory = self.memory
+        cdef Links links = Links(<Bucket*>&memory[-<size_t>&memory[0] % sizeof(Bucket)], size)
+        cdef Bucket* bucket
         with nogil:
             for i in range(n_grams):
                 if i + AHEAD < n_grams:
-                    prefetch(links.slots + home(links.size, prefixes[i + AHEAD], last_words[i + AHEAD]))
-                slot = <Link*>probe(links, home(links.size, prefixes[i], last_words[i]), prefixes[i], last_words[i])
-                slot[0] = Link(prefixes[i], last_words[i], n_words + i)
+                    prefetch(home(links, pair_of(prefixes[i + AHEAD], last_words[i + AHEAD])))
+                bucket = home(links, pair_of(prefixes[i], last_words[i]))
+                if find_pair(links, bucket, pair_of(prefixes[i], last_words[i])) >= 0:
+                    raise ValueError("an n-gram is listed twice")
+                while bucket.arrivals >= BUCKET:
+                    bucket.arrivals = BUCKET + 1
+                    bucket = following(links, bucket)
+                bucket.pairs[bucket.arrivals] = pair_of(prefixes[i], last_words[i])
+                bucket.grams[bucket.arrivals] = n_words + i
+                bucket.arrivals += 1
         self.links = links
 
     def find(self, int32_t[:, ::1] grams, offsets, int n_threads):
