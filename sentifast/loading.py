@@ -1,6 +1,7 @@
 """Read any saved model back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import sentifast
@@ -20,12 +21,22 @@ def load(path: storage.StrPath, tokenizer: Callable[[str], Any] | None = None) -
 
     A file holds no functions, so a model that was fitted with your own `tokenizer` needs it again here.
     """
+    with opened(path) as (kind, state):
+        return restore(kind, state, tokenizer)
+
+
+def restore(kind: str, state: dict[str, Any], tokenizer: Callable[[str], Any] | None = None) -> Any:
+    return getattr(sentifast, _CLASSES[kind])._from_state(state, tokenizer=tokenizer)
+
+
+@contextmanager
+def opened(path: storage.StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The kind and state of a saved model. Whatever the block finds wrong with them is reported with the path."""
     kind, state = storage.read(path)
     if kind not in _CLASSES:
         raise ValueError(f"{path} holds a {kind!r}, not one of: {', '.join(_CLASSES)}")
-    model_class = getattr(sentifast, _CLASSES[kind])
     try:
-        return model_class._from_state(state, tokenizer=tokenizer)
+        yield kind, state
     except ValueError as error:
         raise ValueError(f"cannot load {path}: {error}") from error
     except storage.DAMAGE as error:

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import sys
 import warnings
 import zlib
@@ -15,11 +16,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from sentifast.storage import StrPath
+
 from sentifast.tables.cells import plain
 from sentifast.tables.delimited import Namer, has_header, read_delimited
 from sentifast.tables.table import HEAD, Column, Row, Table, count_found, missing_column, name_key, note_title
 
+StrPath = str | os.PathLike[str]
 FORMATS = {
     "csv": (".csv", ".tsv", ".tab"),
     "jsonl": (".jsonl", ".ndjson", ".json"),

@@ -1,0 +1,29 @@
+"""The `sentifast` command. NumPy and the models are imported inside commands, so that `--help` answers at once."""
+
+import click
+
+from sentifast import __version__
+from sentifast.cli.bench import bench
+from sentifast.cli.classify import evaluate, explain, predict, terms
+from sentifast.cli.convert import export, import_, plot
+from sentifast.cli.demo import demo
+from sentifast.cli.describe import info, similar
+from sentifast.cli.lexicon import lexicon
+from sentifast.cli.program import Program
+from sentifast.cli.train import train
+
+
+@click.group(
+    "sentifast",
+    cls=Program,
+    commands=[train, predict, evaluate, terms, explain, similar, lexicon, export, import_, plot, info, demo, bench],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Learn sentiment from text: classifiers, word vectors and polarity lexicons.
+
+    \b
+      sentifast train reviews.csv --text review --label stars -o model.sf
+      sentifast predict model.sf new.csv --text review > labelled.csv
+    """

@@ -1,0 +1,74 @@
+"""Arguments and options that several commands share."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from sentifast.cli.inputs import Source
+from sentifast.tables import FORMATS
+
+Command = Callable[..., Any]
+FILE = click.Path(exists=True, dir_okay=False)
+TABLE = click.Path(exists=True, allow_dash=True)
+
+
+class NewFile(click.Path):
+    """A file to write. Its folder is checked at once, rather than after a long fit."""
+
+    def __init__(self, allow_dash: bool = False) -> None:
+        super().__init__(dir_okay=False, writable=True, readable=False, allow_dash=allow_dash)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = super().convert(value, param, ctx)
+        if not os.path.isdir(folder := os.path.dirname(path) or "."):
+            self.fail(f"there is no folder {folder!r}", param, ctx)
+        return path
+
+
+def check_not_input(output: str | None, *inputs: str | None) -> None:
+    if output and os.path.isfile(output):
+        for path in inputs:
+            if path and path != "-" and os.path.samefile(output, path):
+                raise ValueError(f"{output} is also an input; write to another file")
+
+
+def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
+    return name
+
+
+def source(required: bool = True) -> Callable[[Command], Command]:
+    """FILE arguments and the options for reading them, passed to the command as one `source`."""
+
+    def decorate(command: Command) -> Command:
+        @click.argument(
+            "files", nargs=-1, required=required, type=TABLE, metavar="FILE..." if required else "[FILE]..."
+        )
+        @click.option("--text", default="text", show_default=True, metavar="COLUMN", help="The column of texts.")
+        @click.option("--input-format", type=click.Choice(list(FORMATS)), help="By default the extension tells it.")
+        @encoding
+        @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+        @functools.wraps(command)
+        def gather(files: tuple[str, ...], text: str, input_format: str, encoding: str, sheet: str, **rest: Any) -> Any:
+            return command(source=Source(files, text, input_format, encoding, sheet), **rest)
+
+        return gather
+
+    return decorate
+
+
+encoding = click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", callback=_encoding)
+model = click.argument("model", type=FILE)
+label = click.option("--label", default="label", show_default=True, metavar="COLUMN", help="The column of labels.")
+threshold = click.option(
+    "--threshold", type=float, metavar="RATING", help="Make two classes: ratings from this up are positive."
+)
+threads = click.option("--threads", type=click.IntRange(min=-1), metavar="N", help="By default every usable core.")
+top = click.option("--top", "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
