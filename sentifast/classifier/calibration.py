@@ -13,14 +13,14 @@ MAX_MIXED_CLASSES = 12
 # What is expected before any row is seen, so that a handful of rows cannot flatten or reverse the model.
 # The two slopes are those of the SVM and of naive Bayes.
 SLOPES = np.array([3.0, 0.3])
-SLOPE_SPREADS = np.array([1.0, 0.2])
+SLOPE_SPREADS = np.array([1.5, 0.25])
 LEAST_SLOPES = (0.25, 0.0)
 BIAS_SPREAD = 0.5
 MIXING_SPREAD = 0.3
 
 
 def choose_folds(labels: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Stratified sets of rows to hold out in turn: all five on small data, one on large. A class of one row stays in."""
+    """Stratified sets of rows to hold out in turn: all five on small data, one on large. A lone row stays in."""
     shuffled = rng.permutation(np.flatnonzero(np.bincount(labels)[labels] > 1))
     by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
     step = max(N_FOLDS, len(by_class) // MAX_FOLD)

@@ -4,14 +4,13 @@ import copy
 import warnings
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
-import sentifast
 from sentifast.classifier.calibration import choose_folds
 from sentifast.classifier.explanation import Explanation
 from sentifast.classifier.fitting import Examples, fit_model
@@ -24,15 +23,13 @@ from sentifast.classifier.labels import (
 )
 from sentifast.classifier.predictor import Predictions, Predictor
 from sentifast.classifier.terms import TopTerms
-from sentifast.classifier.word_vectors import check_vectors, is_trained, word_vectors
+from sentifast.classifier.word_vectors import given_vectors, supervision, train_vectors
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import Tokenizer, encode
 from sentifast.text.ngrams import MAX_LENGTH
 from sentifast.text.weighting import WEIGHTINGS
-
-if TYPE_CHECKING:
-    from sentifast.vectors import SentimentVectors, WordVectors
+from sentifast.vectors import SentimentVectors, WordVectors
 
 _REPORT = ("n_samples_", "n_held_out_", "held_out_accuracy_")
 
@@ -71,7 +68,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         pos_label: Any = None,
         *,
         neg_label: Any = None,
-        vectors: "str | SentimentVectors | WordVectors | None" = "auto",
+        vectors: str | SentimentVectors | WordVectors | None = "auto",
         max_ngram: int = 3,
         weighting: str = "naive_bayes",
         C: float = 1.5,
@@ -119,9 +116,17 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             warnings.warn(message + "labelled texts; raise max_samples to use more", stacklevel=2)
         folds = choose_folds(labels[rows], rng)
         held_out = rows[np.concatenate([rows[:0], *folds])]
-        hidden = weights == 0
-        hidden[held_out] = True
-        vectors = word_vectors(self, tokens, unlabeled, classes, labels, ratings, hidden, sides[0], seed)
+        targets = supervision(classes, labels, sides[0], ratings)
+        vectors = given_vectors(self.vectors)
+        if vectors is None and self.vectors is not None:
+            hidden = weights == 0
+            hidden[held_out] = True
+            corpus = tokens
+            if unlabeled is not None:
+                corpus = tokens.extend(unlabeled, tokenizer=self.tokenizer, n_threads=threads)
+            vectors = train_vectors(self.vectors, corpus, targets, hidden, seed, threads)
+        elif unlabeled is not None or ratings is not None:
+            raise ValueError("ratings and unlabeled serve only to train vectors, but vectors= is None or trained")
 
         examples = Examples(tokens.take(rows), labels[rows], weights[rows] / weights[rows].mean(), folds)
         model, predicted = fit_model(
@@ -206,7 +211,6 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         require(
             "class_weight", isinstance(weight, Mapping) or weight in (None, "balanced"), "None, 'balanced' or a dict"
         )
-        check_vectors(self.vectors)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -219,7 +223,9 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         parameters = self.get_params(deep=False)
         vectors = parameters.pop("vectors")
         parameters = {name: copy.deepcopy(value) for name, value in parameters.items()}
-        return type(self)(**parameters, vectors=vectors if is_trained(vectors) else clone(vectors, safe=False))
+        return type(self)(
+            **parameters, vectors=clone(vectors, safe=False) if given_vectors(vectors) is None else vectors
+        )
 
     def _state(self) -> dict[str, Any]:
         parameters = self.get_params(deep=False)
@@ -228,7 +234,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
         if self.vectors is not None:
-            parameters["vectors"] = "trained" if is_trained(self.vectors) else "auto"
+            parameters["vectors"] = "auto" if given_vectors(self.vectors) is None else "trained"
         return {
             "predictor": self._fitted().state(),
             "parameters": parameters,
@@ -240,7 +246,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
     def _from_state(cls, state: dict[str, Any], tokenizer: Tokenizer | None = None) -> Self:
         self = cls(**state["parameters"], tokenizer=tokenizer)
         self.predictor_ = Predictor.from_state(state["predictor"], tokenizer)
-        self.vectors_ = None if state["vectors"] is None else sentifast.WordVectors._from_state(state["vectors"])
+        self.vectors_ = None if state["vectors"] is None else WordVectors._from_state(state["vectors"])
         if self.vectors == "trained":
             self.vectors = self.vectors_
         for name in _REPORT:

@@ -1,7 +1,6 @@
 """From labelled tokens and word vectors to one calibrated linear model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +11,12 @@ from sentifast.classifier.training import Fit, Trainer
 from sentifast.kernels.runtime import require_memory
 from sentifast.text import Tokens, Vocabulary, encode
 from sentifast.text.ngrams import Ngrams
+from sentifast.vectors import WordVectors
 
-if TYPE_CHECKING:
-    from sentifast.vectors import WordVectors
-
-VECTOR_SCALE = 0.3  # the length of the vector features beside n-grams of length 1
+# Lengths beside n-grams of length 1. A long feature that all rows share would slow the solver, so the constant
+# is short and the vector features are centred.
+VECTOR_SCALE = 0.5
+CONSTANT = 0.2
 MANY_TOKENS = 2_000_000  # from here on, pairs seen once cost half the time and add nothing
 
 
@@ -49,7 +49,7 @@ def _merge(fit: Fit, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
 
 def fit_model(
     examples: Examples,
-    vectors: "WordVectors | None",
+    vectors: WordVectors | None,
     shares: np.ndarray,
     *,
     max_ngram: int,
@@ -58,7 +58,7 @@ def fit_model(
     seed: int,
     n_threads: int,
 ) -> tuple[LinearModel, np.ndarray]:
-    """The model for classes with these `shares`, and what it predicted for the rows of the folds while blind to them."""
+    """The model for classes with these `shares`, and its predictions for the rows of each fold while blind to it."""
     labels, weights, n_classes = examples.labels, examples.weights, len(shares)
     matrix = np.array(vectors.vectors if vectors is not None else np.empty((0, 0)), np.float32, order="C")
     vector_words = list(vectors.index_to_key) if vectors is not None else []
@@ -68,8 +68,9 @@ def fit_model(
     n_models = n_classes * (len(examples.folds) + 1)
     require_memory(16 * len(ngrams) * n_models, f"fitting {len(ngrams):,} terms for {n_classes} classes")
     rows = Rows(grams if max_ngram > 1 else grams.copy(), tokens.offsets, len(ngrams), n_threads)
-    dense = np.ones((len(labels), 1 + matrix.shape[1]), np.float32)
-    np.multiply(rows.embed(row_of_word, matrix, n_threads)[0], VECTOR_SCALE, out=dense[:, 1:])
+    features = rows.embed(row_of_word, matrix, n_threads)[0]
+    centre = features.mean(axis=0, dtype=np.float64).astype(np.float32)
+    dense = np.column_stack([np.full(len(labels), CONSTANT, np.float32), VECTOR_SCALE * (features - centre)])
 
     trainer = Trainer(rows, dense, labels, weights, n_classes, ngrams.first_id(3), weighting, C, seed, n_threads)
     everything = np.arange(len(labels))
@@ -88,6 +89,6 @@ def fit_model(
 
     terms, dense_weights = _merge(final, calibration)
     vector_weights = np.array(VECTOR_SCALE * dense_weights[:, 1:], np.float32, order="C")
-    bias = calibration.bias + dense_weights[:, 0]
+    bias = calibration.bias + CONSTANT * dense_weights[:, 0] - (vector_weights * centre).sum(axis=1)
     model = LinearModel(ngrams, tokens.punctuation, terms, row_of_word, matrix, vector_weights, bias, wanted)
     return model, with_first_class(calibration.logits(scores)).argmax(axis=1)

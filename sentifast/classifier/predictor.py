@@ -1,6 +1,7 @@
 """A fitted classifier that needs only NumPy."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +11,8 @@ from sentifast.classifier.explanation import Explanation, explain
 from sentifast.classifier.model import LinearModel
 from sentifast.classifier.terms import TopTerms, top_terms
 from sentifast.kernels.runtime import resolve_threads
+from sentifast.partitioned import is_dask, map_partitions
+from sentifast.storage import require_same_tokenizer
 from sentifast.text import Tokenizer, Tokens
 
 
@@ -60,13 +63,20 @@ class Predictor:
         return self._scorer.score_ids(tokens.ids, tokens.offsets, threads)
 
     def predict(self, texts: Any, n_threads: int | None = None) -> np.ndarray:
+        if is_dask(texts):
+            return map_partitions(partial(self.predict, n_threads=n_threads), texts, self.classes.dtype)
         return self.classes[self._scorer.best_classes(self._score(texts, n_threads))]
 
     def decision_function(self, texts: Any, n_threads: int | None = None) -> np.ndarray:
+        if is_dask(texts):
+            shape = self.classes.shape if len(self.classes) > 2 else ()
+            return map_partitions(partial(self.decision_function, n_threads=n_threads), texts, float, *shape)
         scores = self._score(texts, n_threads)
         return (scores[:, 0] if len(self.classes) == 2 else scores[:, :-1]).copy()
 
     def predict_proba(self, texts: Any, n_threads: int | None = None) -> np.ndarray:
+        if is_dask(texts):
+            return map_partitions(partial(self.predict_proba, n_threads=n_threads), texts, float, len(self.classes))
         return self._scorer.probabilities(self._score(texts, n_threads))
 
     def predict_details(self, texts: Any, min_confidence: float = 0.0, n_threads: int | None = None) -> Predictions:
@@ -101,8 +111,5 @@ class Predictor:
 
     @classmethod
     def from_state(cls, state: dict[str, Any], tokenizer: Tokenizer | None = None) -> Self:
-        if state["own_tokenizer"] and tokenizer is None:
-            raise ValueError("this classifier was fitted with your own tokenizer; pass it again as tokenizer=")
-        if tokenizer is not None and not state["own_tokenizer"]:
-            raise ValueError("this classifier was fitted with the built-in tokenizer, so it takes no other")
+        require_same_tokenizer(state["own_tokenizer"], tokenizer)
         return cls(LinearModel.from_state(state), state["classes"], state["positive"], state["negative"], tokenizer)

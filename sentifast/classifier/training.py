@@ -11,7 +11,7 @@ import numpy as np
 from sentifast.classifier._rows import Rows
 from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
 
-TOLERANCE = 0.05  # root mean square of the projected gradient, in margins; a tighter one changes no accuracy
+TOLERANCE = 0.1  # root mean square of the projected gradient, in margins; a tighter one changes no accuracy
 MAX_EPOCHS = 100
 FLOOR = 0.3  # the least scale of a term: one that is even between the classes can still matter beside others
 SLICE = 1 << 24  # terms between two looks for Ctrl-C
@@ -34,7 +34,7 @@ class Fit:
 @dataclass
 class Trainer:
     rows: Rows
-    dense: np.ndarray  # a column of ones, then each row's vector features
+    dense: np.ndarray  # a constant, then each row's vector features
     labels: np.ndarray
     weights: np.ndarray
     n_classes: int

@@ -1,39 +1,53 @@
 """The word vectors that a classifier uses: none, given, or trained on its own texts."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
-import sentifast
 from sentifast.text import Tokens
-
-if TYPE_CHECKING:
-    from sentifast.classifier.estimator import SentimentClassifier
-    from sentifast.vectors import WordVectors
+from sentifast.vectors import SentimentVectors, WordVectors
+from sentifast.vectors.ratings import read_ratings
 
 MIN_TEXTS = 1500  # vectors from fewer texts than this add nothing to the n-grams
+WORDS_PER_TEXT = 0.2  # more texts can tell more words apart
+MIN_WORDS, MAX_WORDS = 5000, 15_000
+MAX_ROUNDS = 2  # later rounds lower the vectors' own loss, but not the classifier's
+MAX_CLASSES = 20  # past these, labels are no sentiment, and each would cost a ψ
 
 
-def is_trained(vectors: Any) -> bool:
-    return hasattr(getattr(vectors, "vectors_", vectors), "index_to_key")
-
-
-def check_vectors(vectors: Any) -> None:
-    if vectors is None or (isinstance(vectors, str) and vectors == "auto"):
-        return
-    if not isinstance(vectors, sentifast.SentimentVectors | sentifast.WordVectors):
+def given_vectors(vectors: Any) -> WordVectors | None:
+    """The vectors that the `vectors` parameter holds ready, if any."""
+    is_auto = isinstance(vectors, str) and vectors == "auto"
+    if not (vectors is None or is_auto or isinstance(vectors, SentimentVectors | WordVectors)):
         raise ValueError(f"vectors must be 'auto', None, a SentimentVectors or a WordVectors, not {vectors!r}")
+    return vectors if isinstance(vectors, WordVectors) else getattr(vectors, "vectors_", None)
 
 
-def word_vectors(
-    classifier: "SentimentClassifier",
-    tokens: Tokens,
-    unlabeled: Any,
-    classes: np.ndarray,
-    labels: np.ndarray,
-    ratings: Any,
-    hidden: np.ndarray,
-    positive: int | None,
-    seed: int,
-) -> "WordVectors | None":
-    return None
+def supervision(classes: np.ndarray, labels: np.ndarray, positive: int | None, ratings: Any) -> np.ndarray:
+    """What the vectors learn sentiment from, for each text: its ratings, or else its class."""
+    given = read_ratings(ratings, len(labels))
+    if given is not None:
+        if given.categorical:
+            raise ValueError("ratings must be numbers, with NaN or None for a text that has none")
+        return given.values
+    if len(classes) == 2:
+        return (labels == (1 if positive is None else positive)).astype(float)[:, None]
+    return np.eye(len(classes))[labels] if len(classes) <= MAX_CLASSES else np.empty((len(labels), 0))
+
+
+def train_vectors(
+    template: SentimentVectors | str, tokens: Tokens, ratings: np.ndarray, hidden: np.ndarray, seed: int, n_threads: int
+) -> WordVectors | None:
+    """Vectors from all `tokens`, the first of which have `ratings`. Those of `hidden` rows are never read."""
+    if isinstance(template, SentimentVectors):
+        model = clone(template).set_params(n_threads=template.n_threads or n_threads)
+    elif len(tokens) >= MIN_TEXTS:
+        n_words = min(max(int(WORDS_PER_TEXT * len(tokens)), MIN_WORDS), MAX_WORDS)
+        model = SentimentVectors(max_features=n_words, max_iter=MAX_ROUNDS, random_state=seed, n_threads=n_threads)
+    else:
+        return None
+    visible = np.full((len(tokens), ratings.shape[1]), np.nan)
+    visible[: len(ratings)][~hidden] = ratings[~hidden]
+    varies = np.fmin.reduce(visible, axis=0) < np.fmax.reduce(visible, axis=0)
+    return model.fit(tokens, visible[:, varies] if varies.any() else None).vectors_
