@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = (tuple(np.divide(colour, 255)) for colour in (FOR, AGAINST, (125, 125, 125)))
 _COMMON_WORDS = 2000  # the map chooses among these, as rarer words' vectors are noisy
+_LABEL_STYLE = {
+    "size": 8.5,
+    "ha": "center",
+    "va": "center",
+    "bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.5},
+    "in_layout": False,
+    "parse_math": False,
+}
 
 
 def _axes(ax: Any, size: tuple[float, float] = (6, 3.6)) -> Any:
@@ -46,21 +54,20 @@ def word_map(
     model: "SentimentVectors | WordVectors",
     words: Iterable[str] | None = None,
     *,
-    n_words: int = 200,
+    n_words: int = 150,
     target: Any = None,
     ax: Any = None,
 ) -> Any:
-    """Words placed by the two principal components of their directions, and coloured by polarity.
+    """Words placed near their neighbours by t-SNE, and coloured by polarity.
 
-    By default these are the `n_words` common words with the longest vectors. A label that would cover an earlier
-    one is left out, and its word stays a dot.
+    By default these are the `n_words` most polar of the common words or, without ratings, those with the longest
+    vectors. A label moves by up to two lines to clear the others, and if it cannot, its word stays a dot.
     """
     vectors: Any = getattr(model, "vectors_", model)
     if isinstance(words, str):
         raise TypeError("words must be a list of words, not a single string")
     if words is None:
-        lengths = np.linalg.norm(vectors.vectors[:_COMMON_WORDS], axis=1)
-        words = [vectors.index_to_key[row] for row in np.argsort(-lengths, kind="stable")[:n_words]]
+        words = [vectors.index_to_key[row] for row in _striking_rows(vectors, target)[:n_words]]
     words = list(dict.fromkeys(words))
     if len(words) < 2:
         raise ValueError("a map needs at least two words")
@@ -72,21 +79,29 @@ def word_map(
         "polarity", [_NEGATIVE, _NEUTRAL, _POSITIVE]
     )
     limit = np.quantile(np.abs(polarities), 0.9) or 1
-    dots = ax.scatter(*points.T, s=7, c=polarities, cmap=colours, vmin=-limit, vmax=limit, alpha=0.5, linewidths=0)
+    dots = ax.scatter(*points.T, s=4, c=polarities, cmap=colours, vmin=-limit, vmax=limit, linewidths=0)
     ax.set_axis_off()
-    ax.margins(0.07, 0.05)
+    ax.margins(0.07)
     if vectors.targets:
-        bar = ax.figure.colorbar(dots, ax=ax, label="polarity", shrink=0.5, aspect=25, extend="both")
-        bar.solids.set_alpha(1)
+        ax.figure.colorbar(dots, ax=ax, label="polarity", shrink=0.5, aspect=25, extend="both")
     _label(ax, words, points, dots.to_rgba(polarities))
     return ax
 
 
+def _striking_rows(vectors: "WordVectors", target: Any) -> np.ndarray:
+    if not vectors.targets:
+        return np.argsort(-np.linalg.norm(vectors.vectors[:_COMMON_WORDS], axis=1), kind="stable")
+    order = np.argsort(vectors.polarities(target)[:_COMMON_WORDS], kind="stable")
+    return np.column_stack([order[::-1], order]).ravel()  # from the two ends in turn
+
+
 def _plane(vectors: np.ndarray, polarities: np.ndarray) -> np.ndarray:
-    """The first two principal components, turned so that polarity rises to the right."""
-    directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
-    left, sizes, _ = np.linalg.svd(np.pad(directions - directions.mean(axis=0), ((0, 0), (0, 1))), full_matrices=False)
-    points = left[:, :2] * sizes[:2]
+    """Points that keep neighbours together, turned so that polarity rises to the right."""
+    from sklearn.manifold import TSNE
+
+    perplexity = min(30, len(vectors) / 3)
+    points = TSNE(perplexity=perplexity, metric="cosine", init="random", random_state=0).fit_transform(vectors)
+    points -= points.mean(axis=0)
     angle = np.arctan2(*(polarities @ points)[::-1])
     return points @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
@@ -95,11 +110,11 @@ def _label(ax: Any, words: list[str], points: np.ndarray, colours: np.ndarray) -
     ax.figure.draw_without_rendering()  # settles the layout, so that the labels' boxes are final
     taken: list[Any] = []
     for word, point, colour in zip(words, points, colours, strict=True):
-        label = ax.annotate(
-            word, point, (0, 2), textcoords="offset points", ha="center", color=colour, size=9, parse_math=False
-        )
-        label.set_in_layout(False)
-        if (box := label.get_window_extent()).count_overlaps(taken):
-            label.remove()
+        label = ax.annotate(word, point, (0, 0), textcoords="offset points", color=colour, **_LABEL_STYLE)
+        for lines in (0, 1, -1, 2, -2):
+            label.set_position((0, 1.15 * lines * label.get_size()))
+            if not (box := label.get_window_extent()).count_overlaps(taken):
+                taken.append(box)
+                break
         else:
-            taken.append(box)
+            label.remove()
