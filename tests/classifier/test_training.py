@@ -1,0 +1,78 @@
+"""The compiled passes against plain Python and scikit-learn."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, hstack
+from sklearn.svm import LinearSVC
+
+from sentifast.classifier._rows import Rows
+from sentifast.classifier.calibration import calibrate
+from sentifast.classifier.training import Trainer
+from sentifast.text import encode, tokenize
+from sentifast.text.ngrams import Ngrams
+from sentifast.text.weighting import log_count_ratio
+
+
+def emphasis_by_term(text):
+    tokens = tokenize(text, punctuation=True)
+    return {
+        " ".join(tokens[start:end]): round(100 + 150 * math.exp((end - len(tokens)) / 80))
+        for end in range(1, len(tokens) + 1)
+        for start in range(max(end - 3, 0), end)
+    }
+
+
+def test_scores_follow_the_documented_formula(fitted):
+    classifier, texts, _ = fitted
+    model, words = classifier.predictor_.model, classifier.vectors_
+    weights = dict(zip(model.ngrams.names(np.arange(len(model.terms))), model.terms.astype(float), strict=True))
+    for text in [*texts[:10], "unknown " + " ".join(texts[:300])]:
+        emphasis = {term: value for term, value in emphasis_by_term(text).items() if term in weights}
+        sums = sum(value * weights[term][:-1] for term, value in emphasis.items())
+        length = math.sqrt(sum(value**2 * weights[term][-1] for term, value in emphasis.items()))
+        vector = sum(value * words[term].astype(float) for term, value in emphasis.items() if term in words)
+        expected = sums / length + model.vector_weights @ vector / np.linalg.norm(vector) + model.bias
+        assert np.allclose(classifier.decision_function([text]), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("classes", [("good", "poor"), ("good", "poor", "so-so")])
+def test_the_solver_agrees_with_liblinear(reviews, classes):
+    texts, names = reviews(301, classes)
+    texts[0] = ""
+    labels, rng = np.searchsorted(classes, names), np.random.default_rng(0)
+    weights, dense = rng.uniform(0.5, 1.5, 301), rng.normal(0, 0.2, (301, 3)).astype(np.float32)
+    tokens = encode(texts)
+    ngrams, grams = Ngrams.learn(tokens, [1, 2], 1)
+    rows = Rows(grams, tokens.offsets, len(ngrams), 1)
+    trainer = Trainer(rows, dense, labels, weights, len(classes), ngrams.first_id(3), "naive_bayes", 2.0, 0, 1, 1e-5)
+    [fit] = trainer.fit([np.arange(301)])
+    scores = trainer.scores(fit, fit.rows)[0]
+
+    terms, emphasis = map(np.concatenate, zip(*map(rows.row, range(301)), strict=True))
+    values = csr_array((emphasis.astype(float), terms, np.append(0, rows.sizes.cumsum())), (301, len(ngrams)))
+    for column, target in enumerate(trainer.targets):
+        X = hstack([values * np.sqrt(fit.scales[column]) * fit.factors[:, None], dense]).toarray()
+        inside = labels == target
+        balanced = weights * weights.sum() / (2 * np.where(inside, weights[inside].sum(), weights[~inside].sum()))
+        peer = LinearSVC(C=2.0, fit_intercept=False, tol=1e-8, dual=False).fit(X, inside, balanced)
+        assert np.allclose(scores[:, column], peer.decision_function(X), atol=1e-3)
+
+
+@pytest.mark.parametrize("n_targets", [1, 3])
+def test_calibration_recovers_planted_slopes(n_targets):
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, 0.7, (2, 20_000, n_targets))
+    logits = 2 * scores[0] + 0.6 * scores[1] + np.arange(n_targets) - 1
+    padded = np.pad(logits, ((0, 0), (n_targets == 1, 0)))
+    labels = (padded + rng.gumbel(size=padded.shape)).argmax(axis=1)
+    found = calibrate(scores, labels, np.ones(len(labels)), np.zeros(n_targets)).logits(scores)
+    assert np.abs(found - logits).mean() < 0.06
+
+
+def test_smoothing_keeps_a_small_class():
+    """A word that only the small class uses must favour it as much as its twin favours the large class."""
+    ratios = log_count_ratio(np.array([1.0, 0, 9]), np.array([0, 100.0, 900]), 10, 1000)
+    assert ratios == pytest.approx([-ratios[1], -ratios[0], 0], abs=1e-3)
+    assert ratios[0] > 3
