@@ -2,6 +2,7 @@ import numpy as np
 
 class Rows:
     n_terms: int
+    size: int
     sizes: np.ndarray
     def __init__(self, grams: np.ndarray, offsets: np.ndarray, n_terms: int, n_threads: int) -> None: ...
     def row(self, row: int) -> tuple[np.ndarray, np.ndarray]: ...
@@ -10,12 +11,4 @@ class Rows:
         self, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, emphasised: bool, totals: np.ndarray
     ) -> None: ...
     def dot(self, rows: np.ndarray, weights: np.ndarray, squared: bool, out: np.ndarray) -> None: ...
-    def descend(
-        self,
-        order: np.ndarray,
-        rows: np.ndarray,
-        problem: np.ndarray,
-        dense: np.ndarray,
-        dense_weights: np.ndarray,
-        sparse: np.ndarray,
-    ) -> float: ...
+    def descend(self, order: np.ndarray, rows: np.ndarray, problem: np.ndarray, sparse: np.ndarray) -> float: ...

@@ -5,6 +5,7 @@ A term's value is its emphasis, which grows towards the end of the text, where r
 
 import numpy as np
 
+cimport cython
 from cython.parallel cimport parallel, prange
 from libc.math cimport exp, sqrtf
 from libc.stdint cimport int64_t, uint32_t
@@ -31,7 +32,7 @@ for distance in range(REACH):
 cdef Py_ssize_t collapse(
     int32_t* terms, uint8_t* emphasis, Py_ssize_t n_tokens, int width, Py_ssize_t n_terms, Buffer* scratch
 ) noexcept nogil:
-    """Reduce one document's grams, in place, to the last use of each term. Returns their number, or -1 for no memory."""
+    """Reduce a document's grams, in place, to each term's last use. Returns their number, or -1 for no memory."""
     cdef Py_ssize_t size = n_tokens * width, kept = size, token, column
     cdef int bits = 4
     while bits < 31 and (<Py_ssize_t>1 << bits) < (8 if size < 1024 else 2) * min(size, n_terms):
@@ -98,11 +99,12 @@ cdef float embed(
     return factor
 
 
+@cython.final
 cdef class Rows:
     """Takes over a `grams` array whose ids lie below `n_terms`. Methods trust their arrays' shapes and row numbers."""
 
-    cdef readonly Py_ssize_t n_terms
-    cdef readonly object sizes
+    cdef readonly Py_ssize_t n_terms, size
+    cdef readonly object sizes  # the terms of each row; `size` is their sum
     cdef object offsets
     cdef int32_t[::1] terms
     cdef uint8_t[::1] emphasis
@@ -132,6 +134,7 @@ cdef class Rows:
                 free(scratch)
         if self.sizes.min(initial=0) < 0:
             raise MemoryError
+        self.size = self.sizes.sum()
 
     def row(self, Py_ssize_t row):
         """One row's terms and their emphasis."""
@@ -184,28 +187,26 @@ cdef class Rows:
                     total += weights[self.terms[k]] * (value * value if squared else value)
                 out[i] = total
 
-    def descend(
-        self, const int64_t[::1] order, const int64_t[::1] rows, float[:, ::1] problem,
-        const float[:, ::1] dense, float[::1] dense_weights, float[:, ::1] sparse,
-    ):
+    def descend(self, const int64_t[::1] order, const int64_t[::1] rows, float[:, ::1] problem, float[:, ::1] sparse):
         """Dual coordinate descent for a linear SVM with squared hinge loss (Hsieh et al., 2008), on rows[order].
 
-        problem[i] holds the row's sign, the factor of its sparse part, its squared length, 1 / 2C and its dual variable.
+        problem[i] holds the row's sign, the factor of its terms, its squared length, 1 / 2C and its dual variable.
         sparse[term] holds the term's weight times its scale, then the square of that scale. So scaled rows are never
-        stored, and a term costs one cache line. Returns the sum of the squared projected gradients.
+        stored, and a term costs one cache line. One more row of `sparse` holds the bias in the same way.
+        Returns the sum of the squared projected gradients.
         """
         cdef Py_ssize_t step, i, k, size
         cdef const int32_t* terms
         cdef const uint8_t* emphasis
-        cdef const float* features
         cdef float* weights = &sparse[0, 0]
+        cdef float* bias = &sparse[self.n_terms, 0]
         cdef float sign, factor, dual, score, other, gradient, change
         cdef double violation = 0
         with nogil:
             for step in range(order.shape[0]):
                 i = order[step]
                 terms, emphasis = &self.terms[0] + self.starts[rows[i]], &self.emphasis[0] + self.starts[rows[i]]
-                size, features = self.counts[rows[i]], &dense[rows[i], 0]
+                size = self.counts[rows[i]]
                 sign, factor, dual = problem[i, 0], problem[i, 1], problem[i, 4]
                 if step + 1 < order.shape[0]:
                     self.request(rows[order[step + 1]])
@@ -215,17 +216,14 @@ cdef class Rows:
                     other += weights[2 * <Py_ssize_t>terms[k + 1]] * emphasis[k + 1]
                 if size & 1:
                     score += weights[2 * <Py_ssize_t>terms[size - 1]] * emphasis[size - 1]
-                score = (score + other) * factor
-                for k in range(dense.shape[1]):
-                    score += dense_weights[k] * features[k]
+                score = (score + other) * factor + bias[0]
                 gradient = sign * score - 1 + dual * problem[i, 3]
                 if dual == 0 and gradient >= 0:
                     continue
                 violation += gradient * gradient
                 problem[i, 4] = max(dual - gradient / (problem[i, 2] + problem[i, 3]), 0)
                 change = (problem[i, 4] - dual) * sign
-                for k in range(dense.shape[1]):
-                    dense_weights[k] += change * features[k]
+                bias[0] += change * bias[1]
                 change *= factor
                 for k in range(size):
                     weights[2 * <Py_ssize_t>terms[k]] += change * emphasis[k] * weights[2 * <Py_ssize_t>terms[k] + 1]

@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Mapping
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,7 +23,8 @@ from sentifast.classifier.labels import (
 )
 from sentifast.classifier.predictor import Predictions, Predictor
 from sentifast.classifier.terms import TopTerms
-from sentifast.classifier.word_vectors import given_vectors, supervision, train_vectors
+from sentifast.classifier.word_vectors import given_vectors, supervision, train_vectors, vector_trainer
+from sentifast.kernels.checks import check_number
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import Tokenizer, encode
@@ -44,7 +45,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             a fitted `SentimentVectors`, or an unfitted one whose settings to train with.
         max_ngram: The longest phrases, in tokens.
         weighting: "naive_bayes", "delta_idf" or "binary".
-        C: The linear SVM's cost of an error.
+        C: The linear SVM's cost of an error. "auto" grows with the length of the texts, from 0.3 to 2.
         class_weight: None predicts for the classes' shares in training, and "balanced" as if those were equal.
             A mapping of class to weight multiplies the shares.
         max_samples: Past this many labelled texts, the linear model is fitted on a stratified sample of this size,
@@ -71,7 +72,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         vectors: str | SentimentVectors | WordVectors | None = "auto",
         max_ngram: int = 3,
         weighting: str = "naive_bayes",
-        C: float = 1.5,
+        C: float | str = "auto",
         class_weight: str | Mapping[Any, float] | None = None,
         max_samples: int | None = 500_000,
         tokenizer: Tokenizer | None = None,
@@ -124,7 +125,10 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             corpus = tokens
             if unlabeled is not None:
                 corpus = tokens.extend(unlabeled, tokenizer=self.tokenizer, n_threads=threads)
-            vectors = train_vectors(self.vectors, corpus, targets, hidden, seed, threads)
+            trainer = vector_trainer(
+                self.vectors, len(corpus), ratings is not None or unlabeled is not None, seed, threads
+            )
+            vectors = None if trainer is None else train_vectors(trainer, corpus, targets, hidden)
         elif unlabeled is not None or ratings is not None:
             raise ValueError("ratings and unlabeled serve only to train vectors, but vectors= is None or trained")
 
@@ -135,7 +139,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             shares,
             max_ngram=int(self.max_ngram),
             weighting=self.weighting,
-            C=float(self.C),
+            C=None if isinstance(self.C, str) else float(self.C),
             seed=seed,
             n_threads=threads,
         )
@@ -203,11 +207,13 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             if not is_valid:
                 raise ValueError(f"{name} must be {expected}, not {getattr(self, name)!r}")
 
-        longest, limit, weight = self.max_ngram, self.max_samples, self.class_weight
+        longest, weight = self.max_ngram, self.class_weight
         require("max_ngram", isinstance(longest, Integral) and 1 <= longest <= MAX_LENGTH, f"from 1 to {MAX_LENGTH}")
         require("weighting", self.weighting in list(WEIGHTINGS), f"one of {', '.join(WEIGHTINGS)}")
-        require("C", isinstance(self.C, Real) and 0 < self.C < np.inf, "a positive number")
-        require("max_samples", limit is None or (isinstance(limit, Integral) and limit > 1), "None or at least 2")
+        check_number("C", self.C, 0, above=True, others=("auto",))
+        check_number("max_samples", self.max_samples, 2, integer=True, others=(None,))
+        if not isinstance(self.random_state, np.random.RandomState):
+            check_number("random_state", self.random_state, 0, integer=True, others=(None,))
         require(
             "class_weight", isinstance(weight, Mapping) or weight in (None, "balanced"), "None, 'balanced' or a dict"
         )

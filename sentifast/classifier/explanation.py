@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sentifast import highlight
 from sentifast.classifier.contributions import against_the_rest, contributions
 from sentifast.classifier.labels import class_position
 from sentifast.text import Tokenizer, encode, fold
@@ -48,16 +49,12 @@ class Explanation:
 
     def to_ansi(self) -> str:
         """The text in colour, for a terminal."""
-        from sentifast import highlight
-
         return highlight.to_ansi(self.text, self.spans)
 
     def __str__(self) -> str:
         return f"{self.to_ansi()}\n{self!r}" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else repr(self)
 
     def _repr_html_(self) -> str:
-        from sentifast import highlight
-
         return f"<p><b>{escape(self._heading())}</b></p>{highlight.to_html(self.text, self.spans)}"
 
 

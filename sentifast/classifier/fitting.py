@@ -13,10 +13,6 @@ from sentifast.text import Tokens, Vocabulary, encode
 from sentifast.text.ngrams import Ngrams
 from sentifast.vectors import WordVectors
 
-# Lengths beside n-grams of length 1. A long feature that all rows share would slow the solver, so the constant
-# is short and the vector features are centred.
-VECTOR_SCALE = 0.5
-CONSTANT = 0.2
 MANY_TOKENS = 2_000_000  # from here on, pairs seen once cost half the time and add nothing
 
 
@@ -37,14 +33,19 @@ def _drop_unused_words(tokens: Tokens, vector_words: list[str], n_threads: int) 
     return tokens, Vocabulary(vector_words).columns(tokens)
 
 
-def _merge(fit: Fit, calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
-    """Calibration is linear, so it folds into the weights of the terms and of the dense features."""
+def _logits(shares: np.ndarray) -> np.ndarray:
+    logs = np.log(shares)
+    return logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
+
+
+def _merge_terms(fit: Fit, calibration: Calibration) -> np.ndarray:
+    """Calibration is linear, so it folds into the weights."""
     terms = np.empty((len(fit.mean_scale), len(fit.svm) + 1), np.float32)
     for column, (bayes, shares) in enumerate(zip(fit.bayes, calibration.mixing.T.tolist(), strict=True)):
         borrowed = (share * svm for share, svm in zip(shares, fit.svm, strict=True) if share)
         terms[:, column] = sum(borrowed, calibration.bayes_slope * bayes)
     terms[:, -1] = fit.mean_scale
-    return terms, np.einsum("ck,cd->dk", fit.dense, calibration.mixing)
+    return terms
 
 
 def fit_model(
@@ -54,7 +55,7 @@ def fit_model(
     *,
     max_ngram: int,
     weighting: str,
-    C: float,
+    C: float | None,
     seed: int,
     n_threads: int,
 ) -> tuple[LinearModel, np.ndarray]:
@@ -69,26 +70,21 @@ def fit_model(
     require_memory(16 * len(ngrams) * n_models, f"fitting {len(ngrams):,} terms for {n_classes} classes")
     rows = Rows(grams if max_ngram > 1 else grams.copy(), tokens.offsets, len(ngrams), n_threads)
     features = rows.embed(row_of_word, matrix, n_threads)[0]
-    centre = features.mean(axis=0, dtype=np.float64).astype(np.float32)
-    dense = np.column_stack([np.full(len(labels), CONSTANT, np.float32), VECTOR_SCALE * (features - centre)])
+    terms_per_text = rows.size / len(labels)
+    C = C or min(max(terms_per_text / 600, 0.3), 2.0)  # a short text is weak evidence, and its label is often arguable
 
-    trainer = Trainer(rows, dense, labels, weights, n_classes, ngrams.first_id(3), weighting, C, seed, n_threads)
+    trainer = Trainer(rows, features, labels, weights, n_classes, ngrams.first_id(3), weighting, C, seed, n_threads)
     everything = np.arange(len(labels))
     final, *partial = trainer.fit([everything, *(np.delete(everything, fold) for fold in examples.folds)])
 
     held_out = np.concatenate([everything[:0], *examples.folds])
-    scores = np.concatenate(
-        [np.empty((2, 0, len(final.svm))), *map(trainer.scores, partial, examples.folds)],
-        axis=1,
-    )
-    seen = np.log(np.bincount(labels, weights))
-    wanted = np.log(shares)
-    seen, wanted = (logs[1:] - logs[0] if n_classes == 2 else logs - logs.mean() for logs in (seen, wanted))
-    calibration = calibrate(scores, labels[held_out], weights[held_out], seen)
-    calibration.bias = calibration.bias + wanted - seen
+    scores = np.hstack([np.empty((3, 0, len(final.svm))), *map(trainer.scores, partial, examples.folds)])
+    seen, prior = _logits(np.bincount(labels, weights)), _logits(shares)
+    calibration = calibrate(scores, labels[held_out], weights[held_out], seen, terms_per_text)
+    calibration.bias = calibration.bias + prior - seen
 
-    terms, dense_weights = _merge(final, calibration)
-    vector_weights = np.array(VECTOR_SCALE * dense_weights[:, 1:], np.float32, order="C")
-    bias = calibration.bias + CONSTANT * dense_weights[:, 0] - (vector_weights * centre).sum(axis=1)
-    model = LinearModel(ngrams, tokens.punctuation, terms, row_of_word, matrix, vector_weights, bias, wanted)
+    terms = _merge_terms(final, calibration)
+    vector_weights = np.array(calibration.vector_slope * final.ridge, np.float32, order="C")
+    [bias] = calibration.logits(np.array([[final.svm_bias], [0 * final.ridge_bias], [final.ridge_bias]]))
+    model = LinearModel(ngrams, tokens.punctuation, terms, row_of_word, matrix, vector_weights, bias, prior)
     return model, with_first_class(calibration.logits(scores)).argmax(axis=1)

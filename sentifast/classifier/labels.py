@@ -86,9 +86,11 @@ def orient(classes: np.ndarray, pos_label: Any, neg_label: Any) -> tuple[int | N
     return positive, negative
 
 
+def rows_by_class(labels: np.ndarray) -> list[np.ndarray]:
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
 def stratified_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """About `size` rows, in order, with each class's share kept and no class lost."""
-    shuffled = rng.permutation(len(labels))
-    sizes = np.bincount(labels)
-    groups = np.split(shuffled[np.argsort(labels[shuffled], kind="stable")], np.cumsum(sizes)[:-1])
-    return np.sort(np.concatenate([group[: max(2, len(group) * size // len(labels))] for group in groups]))
+    samples = (rng.permutation(rows)[: max(2, len(rows) * size // len(labels))] for rows in rows_by_class(labels))
+    return np.sort(np.concatenate(list(samples)))

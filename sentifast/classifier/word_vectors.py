@@ -12,7 +12,7 @@ from sentifast.vectors.ratings import read_ratings
 MIN_TEXTS = 1500  # vectors from fewer texts than this add nothing to the n-grams
 WORDS_PER_TEXT = 0.2  # more texts can tell more words apart
 MIN_WORDS, MAX_WORDS = 5000, 15_000
-MAX_ROUNDS = 2  # later rounds lower the vectors' own loss, but not the classifier's
+ROUNDS = 2
 MAX_CLASSES = 20  # past these, labels are no sentiment, and each would cost a ψ
 
 
@@ -36,18 +36,24 @@ def supervision(classes: np.ndarray, labels: np.ndarray, positive: int | None, r
     return np.eye(len(classes))[labels] if len(classes) <= MAX_CLASSES else np.empty((len(labels), 0))
 
 
-def train_vectors(
-    template: SentimentVectors | str, tokens: Tokens, ratings: np.ndarray, hidden: np.ndarray, seed: int, n_threads: int
-) -> WordVectors | None:
-    """Vectors from all `tokens`, the first of which have `ratings`. Those of `hidden` rows are never read."""
-    if isinstance(template, SentimentVectors):
-        model = clone(template).set_params(n_threads=template.n_threads or n_threads)
-    elif len(tokens) >= MIN_TEXTS:
-        n_words = min(max(int(WORDS_PER_TEXT * len(tokens)), MIN_WORDS), MAX_WORDS)
-        model = SentimentVectors(max_features=n_words, max_iter=MAX_ROUNDS, random_state=seed, n_threads=n_threads)
-    else:
+def vector_trainer(vectors: Any, n_texts: int, has_extras: bool, seed: int, n_threads: int) -> SentimentVectors | None:
+    """A fresh trainer for the `vectors` parameter. `has_extras` says that there are ratings or unlabelled texts."""
+    if isinstance(vectors, SentimentVectors):
+        return clone(vectors).set_params(n_threads=vectors.n_threads or n_threads)
+    if n_texts < MIN_TEXTS:
         return None
+    # From the labelled texts alone, rounds of training lower the vectors' own loss but not the classifier's.
+    return SentimentVectors(
+        max_features=min(max(int(WORDS_PER_TEXT * n_texts), MIN_WORDS), MAX_WORDS),
+        max_iter=ROUNDS if has_extras else 0,
+        random_state=seed,
+        n_threads=n_threads,
+    )
+
+
+def train_vectors(trainer: SentimentVectors, tokens: Tokens, ratings: np.ndarray, hidden: np.ndarray) -> WordVectors:
+    """Vectors from all `tokens`, the first of which have `ratings`. Those of `hidden` rows are never read."""
     visible = np.full((len(tokens), ratings.shape[1]), np.nan)
     visible[: len(ratings)][~hidden] = ratings[~hidden]
     varies = np.fmin.reduce(visible, axis=0) < np.fmax.reduce(visible, axis=0)
-    return model.fit(tokens, visible[:, varies] if varies.any() else None).vectors_
+    return trainer.fit(tokens, visible[:, varies] if varies.any() else None).vectors_

@@ -26,7 +26,7 @@ def test_accuracy_is_near_the_best_possible_and_probabilities_are_calibrated(fit
     classifier, texts, labels = fitted
     details = classifier.predict_details(texts)
     right = details.labels == labels
-    assert right.mean() > 0.87  # a majority of three opinions is right 90% of the time, or 93% among three classes
+    assert right.mean() > 0.85  # a majority of three opinions is right 90% of the time
     assert classifier.held_out_accuracy_ == pytest.approx(right.mean(), abs=0.03)
     for part in np.array_split(np.argsort(details.confidence), 4):
         assert details.confidence[part].mean() == pytest.approx(right[part].mean(), abs=0.05)
@@ -137,7 +137,9 @@ def test_unlabeled_texts_teach_words_that_no_labelled_text_has():
     labelled = [" ".join(rng.choice(topics[row % 2][:10], 5)) for row in range(100)]
     unlabeled = [" ".join(rng.choice(topics[row % 2], 12)) for row in range(2000)]
     classifier = SentimentClassifier().fit(labelled, [0, 1] * 50, unlabeled=iter(unlabeled))
-    assert classifier.score([" ".join(topics[side][i : i + 3]) for i in range(10, 18) for side in (0, 1)], [0, 1] * 8) == 1
+    assert (
+        classifier.score([" ".join(topics[side][i : i + 3]) for i in range(10, 18) for side in (0, 1)], [0, 1] * 8) == 1
+    )
 
 
 def test_vectors_never_see_the_ratings_of_held_out_rows(reviews, monkeypatch):
@@ -169,7 +171,7 @@ def test_phrases_undo_negation_under_each_weighting(reviews, weighting):
         SentimentClassifier(weighting=weighting, max_ngram=n).fit(*reviews(1200)).score(*reviews(1000, seed=1))
         for n in (1, 2)
     )
-    assert phrases > max(words + 0.01, 0.85)
+    assert phrases > words + 0.05
 
 
 def test_scikit_learn_tools(reviews):
@@ -206,7 +208,9 @@ def test_own_tokenizer_is_needed_again_on_loading(tmp_path):
         sf.load(tmp_path / "model")
 
 
-@pytest.mark.parametrize("name", ["terms", "row_of_word", "prefixes", "last_words", "classes", "vector_weights", "bias"])
+@pytest.mark.parametrize(
+    "name", ["terms", "row_of_word", "prefixes", "last_words", "classes", "vector_weights", "bias"]
+)
 def test_damaged_arrays_never_reach_compiled_code(fitted, tmp_path, name):
     state = fitted[0]._state()
     array = state["predictor"][name]

@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pytest
 from scipy.sparse import csr_array, hstack
+from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
 from sentifast.classifier._rows import Rows
 from sentifast.classifier.calibration import calibrate
-from sentifast.classifier.training import Trainer
+from sentifast.classifier.training import CONSTANT, RIDGE, Trainer
 from sentifast.text import encode, tokenize
 from sentifast.text.ngrams import Ngrams
 from sentifast.text.weighting import log_count_ratio
@@ -38,7 +39,7 @@ def test_scores_follow_the_documented_formula(fitted):
 
 
 @pytest.mark.parametrize("classes", [("good", "poor"), ("good", "poor", "so-so")])
-def test_the_solver_agrees_with_liblinear(reviews, classes):
+def test_the_solvers_agree_with_scikit_learn(reviews, classes):
     texts, names = reviews(301, classes)
     texts[0] = ""
     labels, rng = np.searchsorted(classes, names), np.random.default_rng(0)
@@ -48,26 +49,29 @@ def test_the_solver_agrees_with_liblinear(reviews, classes):
     rows = Rows(grams, tokens.offsets, len(ngrams), 1)
     trainer = Trainer(rows, dense, labels, weights, len(classes), ngrams.first_id(3), "naive_bayes", 2.0, 0, 1, 1e-5)
     [fit] = trainer.fit([np.arange(301)])
-    scores = trainer.scores(fit, fit.rows)[0]
+    scores = trainer.scores(fit, fit.rows)
 
     terms, emphasis = map(np.concatenate, zip(*map(rows.row, range(301)), strict=True))
     values = csr_array((emphasis.astype(float), terms, np.append(0, rows.sizes.cumsum())), (301, len(ngrams)))
     for column, target in enumerate(trainer.targets):
-        X = hstack([values * np.sqrt(fit.scales[column]) * fit.factors[:, None], dense]).toarray()
+        X = hstack([values * np.sqrt(fit.scales[column]) * fit.factors[:, None], np.full((301, 1), CONSTANT)]).toarray()
         inside = labels == target
         balanced = weights * weights.sum() / (2 * np.where(inside, weights[inside].sum(), weights[~inside].sum()))
         peer = LinearSVC(C=2.0, fit_intercept=False, tol=1e-8, dual=False).fit(X, inside, balanced)
-        assert np.allclose(scores[:, column], peer.decision_function(X), atol=1e-3)
+        assert np.allclose(scores[0, :, column], peer.decision_function(X), atol=1e-3)
+        by_class = weights * weights.sum() / (len(classes) * np.bincount(labels, weights)[labels])
+        ridge = Ridge(RIDGE).fit(dense, 2 * inside - 1, by_class)
+        assert np.allclose(scores[2, :, column], ridge.predict(dense) - 2 / len(classes) + 1, atol=1e-4)
 
 
 @pytest.mark.parametrize("n_targets", [1, 3])
 def test_calibration_recovers_planted_slopes(n_targets):
     rng = np.random.default_rng(0)
-    scores = rng.normal(0, 0.7, (2, 20_000, n_targets))
-    logits = 2 * scores[0] + 0.6 * scores[1] + np.arange(n_targets) - 1
+    scores = rng.normal(0, 0.7, (3, 20_000, n_targets))
+    logits = 2 * scores[0] + 0.6 * scores[1] + scores[2] + np.arange(n_targets) - 1
     padded = np.pad(logits, ((0, 0), (n_targets == 1, 0)))
     labels = (padded + rng.gumbel(size=padded.shape)).argmax(axis=1)
-    found = calibrate(scores, labels, np.ones(len(labels)), np.zeros(n_targets)).logits(scores)
+    found = calibrate(scores, labels, np.ones(len(labels)), np.zeros(n_targets), 50).logits(scores)
     assert np.abs(found - logits).mean() < 0.06
 
 
