@@ -196,13 +196,13 @@ cdef class Scorer:
 
     def probabilities(self, scores):
         """The softmax of each row of a result."""
-        cdef Py_ssize_t n_rows = len(scores), n_classes = max(self.n_scores, 2), row, k
+        cdef Py_ssize_t n_rows = len(scores), n_classes = max(self.n_scores, 2), _, k
         cdef const double* values = <const double*>address(scores)
         result = empty((n_rows, n_classes), FLOAT)
         cdef double* out = <double*>address(result)
         cdef double largest, total
         with nogil:
-            for row in range(n_rows):
+            for _ in range(n_rows):
                 out[0] = 0
                 for k in range(self.n_scores):
                     out[k + n_classes - self.n_scores] = values[k]

@@ -28,8 +28,8 @@ def test_accuracy_is_near_the_best_possible_and_probabilities_are_calibrated(fit
     right = details.labels == labels
     assert right.mean() > 0.85  # a majority of three opinions is right 90% of the time
     assert classifier.held_out_accuracy_ == pytest.approx(right.mean(), abs=0.03)
-    for part in np.array_split(np.argsort(details.confidence), 4):
-        assert details.confidence[part].mean() == pytest.approx(right[part].mean(), abs=0.05)
+    quarters = (details.confidence - right)[np.argsort(details.confidence)].reshape(4, -1)
+    assert np.abs(quarters.mean(axis=1)).mean() < 0.04  # the expected calibration error
 
 
 def test_outputs_agree(fitted):
