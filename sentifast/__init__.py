@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sentifast import kernels as kernels
+    from sentifast.induction import induce_lexicon as induce_lexicon
     from sentifast.kernels.runtime import show_config as show_config
+    from sentifast.lexicon import LexicalGraph as LexicalGraph
+    from sentifast.lexicon import Lexicon as Lexicon
+    from sentifast.lexicon import SpinModel as SpinModel
     from sentifast.vectors import SentimentVectors as SentimentVectors
     from sentifast.vectors import WordVectors as WordVectors
 
@@ -21,6 +25,7 @@ _HOMES = {
     "SpinModel": "lexicon",
     "TokenCounter": "text",
     "WordVectors": "vectors",
+    "induce_lexicon": "induction",
     "load": "loading",
     "show_config": "kernels.runtime",
 }

@@ -7,13 +7,13 @@ removed modes and a negative diagonal add within the colour. It never has to be 
 
 import warnings
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sentifast.kernels import _spin, runtime
+from sentifast.kernels.checks import check_number
 from sentifast.kernels.spin_layout import SpinLayout
 
 Modes = tuple[ArrayLike, ArrayLike]
@@ -41,7 +41,8 @@ def mean_field(
     beta: a number, or (L,).
     modes: the modes to remove, as the pair (λ (k,), u (N, k)) that `eigsh` returns, or unit vectors u alone.
     start: (N,) or (N, L) in [-1, 1]; by default tanh(field).
-    tol: stop once no spin is further than this from its update. Float32 allows no less than 5e-7.
+    tol: stop once no spin is further than this from its update. Float32 allows no less than 5e-7, and
+        with modes or a negative diagonal that floor rises with β, up to 1e-3.
 
     Returns the float32 means, (N,) or (N, L). Warns if `max_iter` sweeps were not enough.
     """
@@ -98,8 +99,8 @@ class SpinSystem:
         fields, betas = self._columns(field, "field"), _finite(beta, "beta")
         if betas.ndim > 1 or (betas < 0).any():
             raise ValueError("beta must be a number or a list of numbers, none of them negative")
-        if not tol >= 0 or not isinstance(max_iter, Integral) or max_iter < 1:
-            raise ValueError(f"tol must not be negative and max_iter must be 1 or more, not {tol} and {max_iter}")
+        check_number("tol", tol, 0)
+        check_number("max_iter", max_iter, 1, integer=True)
         lengths = np.abs(self.modes).max(axis=1, initial=0).astype(np.float64) ** 2 * self.layout.n
         strength = (self.layout.norm + (np.abs(self.eigenvalues) * (1 + lengths)).sum()) * self.layout.n**0.5
         if strength * float(betas.max(initial=1)) > MAX_MAGNITUDE:
@@ -121,7 +122,11 @@ class SpinSystem:
             batch = slice(first, first + most)
             if not self._iterate(fields[:, batch], betas[batch], starts[:, batch], result[batch], tol, max_iter):
                 warnings.warn(f"the spins have not converged after max_iter={max_iter} sweeps", RuntimeWarning, 3)
-        return result[0] if np.ndim(field) == 1 and np.ndim(beta) == 0 and np.ndim(start) < 2 else result.T
+        return (
+            result[0]
+            if np.ndim(field) == 1 and np.ndim(beta) == 0 and (start is None or np.ndim(start) == 1)
+            else result.T
+        )
 
     def _lanes(self) -> int:
         return 4 << runtime.isa
@@ -134,9 +139,10 @@ class SpinSystem:
         self, field: np.ndarray, beta: np.ndarray, spins: np.ndarray, out: np.ndarray, tol: float, max_iter: int
     ) -> bool:
         """Sweep until every problem has converged, packing the rest into fewer registers as they do."""
-        problems = np.arange(len(beta))  # the problem in each column; spare columns repeat one
+        problems: np.ndarray = np.arange(len(beta))  # the problem in each column; spare columns repeat one
         pending = np.ones(len(beta), bool)
-        relaxation, previous = np.ones(len(beta)), np.full(len(beta), np.inf)
+        relaxation: np.ndarray = np.ones(len(beta))
+        previous: np.ndarray = np.full(len(beta), np.inf)
         overlaps = np.einsum("kn,nl->kl", self.modes, spins[:, :1] if spins.strides[1] == 0 else spins, dtype=float)
         totals = np.zeros((2 + len(self.modes), len(beta)))
         totals[2:] = overlaps
@@ -150,9 +156,11 @@ class SpinSystem:
                 problems, beta, relaxation, previous = (row[keep] for row in (problems, beta, relaxation, previous))
                 pending = np.arange(width) < len(live)
                 limits = MAX_RELAXATION / (1 + self.curvature[:, None] * beta)
+                # A stiff problem takes short steps, which rounding swallows sooner.
+                tolerances = np.maximum(tol, np.minimum(MIN_TOL * (1 + self.curvature.max() * beta), 1e-3))
             totals[:2] = 0
             sweep(field, beta, spins, np.minimum(relaxation, limits).astype(np.float32), totals)
-            converged = totals[0] <= max(tol, MIN_TOL)
+            converged = totals[0] <= tolerances
             for column in np.flatnonzero(pending & (converged | (n_sweeps + 1 == max_iter))):
                 spins[:, column].take(self.layout.position, out=out[problems[column]], mode="clip")
             pending &= ~converged

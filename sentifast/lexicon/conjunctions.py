@@ -31,6 +31,10 @@ class Grammar:
         return "and" in self.and_words
 
     @property
+    def or_words(self) -> tuple[str, ...]:
+        return ("or",) if self.is_english else ()
+
+    @property
     def fillers(self) -> tuple[str, ...]:
         return english.FILLERS if self.is_english else ()
 

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
+from sentifast.kernels.checks import check_number
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.kernels.spin_layout import csr_arrays
 from sentifast.lexicon import english, links
@@ -76,7 +76,7 @@ class LexicalGraph(Saveable):
             if words is None:
                 raise ValueError("a matrix needs words=, to name its rows")
             return cls(words, edges)
-        names = [] if words is None else list(words)
+        names: list[Any] = [] if words is None else list(words)
         n_given, weights = len(names), []
         for row, edge in enumerate(np.asarray(edges).tolist() if hasattr(edges, "columns") else edges):
             try:
@@ -135,7 +135,7 @@ class LexicalGraph(Saveable):
     ) -> Self:
         """From the words that conjunctions and commas join in these texts; in English, also from their affixes.
 
-        min_count: how often a word must occur; by default once in two million tokens.
+        min_count: how often a word must occur; by default √(tokens / 200,000), and at least once.
         """
         grammar = Grammar.of(negations, and_words, but_words)
         tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
@@ -156,8 +156,7 @@ class LexicalGraph(Saveable):
         matrix, (numbers, distinct) = np.asarray(vectors, dtype=float), _numbered(words)
         if matrix.ndim != 2 or len(matrix) != len(numbers) or not np.isfinite(matrix).all():
             raise ValueError(f"vectors must be finite, with a row for each of {len(numbers):,} words")
-        if not isinstance(n_neighbors, Integral) or n_neighbors < 1:
-            raise ValueError(f"n_neighbors must be an integer from 1 up, not {n_neighbors!r}")
+        check_number("n_neighbors", n_neighbors, 1, integer=True)
         nearest = neighbor_links(matrix, int(n_neighbors), resolve_threads(n_threads))
         return cls._of(distinct, links.undirected(links.renumbered(nearest, numbers, len(distinct))))
 

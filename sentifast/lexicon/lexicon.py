@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from sentifast import formats
+from sentifast.kernels.checks import check_number
 from sentifast.lexicon import english, scoring
 from sentifast.lexicon.evidence import Evidence
 from sentifast.lexicon.scope import word_list
@@ -62,8 +63,7 @@ class Lexicon(Saveable, Mapping[str, float]):
         return f"<Lexicon: {len(self):,} words>"
 
     def _strongest(self, sign: int, topn: int) -> list[tuple[str, float]]:
-        if topn < 0:
-            raise ValueError(f"topn must not be negative, but is {topn}")
+        check_number("topn", topn, 0, integer=True)
         words, sizes = list(self), sign * np.fromiter(self._polarities.values(), float)
         return [(words[at], self[words[at]]) for at in np.argsort(-sizes, kind="stable")[:topn] if sizes[at] > 0]
 
@@ -117,8 +117,8 @@ class Lexicon(Saveable, Mapping[str, float]):
     ) -> scoring.Tally:
         """Each text's `score`, with its counts of `positive` and `negative` matches and its `total` of words.
 
-        The score is Σv / (Σ|v| + 1) over the matched polarities v. A negation multiplies those of the next four
-        tokens, within its clause, by -0.75.
+        Over the matched polarities v, `strength` is Σ|v| and the score Σv / (Σ|v| + 1). A negation multiplies those
+        of the next four tokens, within its clause, by -0.75.
         """
         tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
         rules = word_list(negations, "negations"), word_list(but_words, "but_words")

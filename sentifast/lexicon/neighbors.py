@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy import sparse
 
+from sentifast.kernels.blas import blas_threads
 from sentifast.lexicon import links
 
 TILE_ENTRIES = 1 << 21
@@ -40,6 +41,8 @@ def neighbor_links(vectors: np.ndarray, k: int, n_threads: int) -> sparse.csr_ar
         best = candidates[rows, _largest(cosines[rows, candidates], k)]
         return best, cosines[rows, best]
 
-    with ThreadPoolExecutor(n_threads) as pool:
-        columns, cosines = (np.concatenate(part).ravel() for part in zip(*pool.map(search, range(0, n, step)), strict=True))
+    # One BLAS thread for each tile, so that the bits do not depend on the number of threads.
+    with blas_threads(1), ThreadPoolExecutor(n_threads) as pool:
+        found = list(pool.map(search, range(0, n, step))) if step < n else [search(0)]
+    columns, cosines = (np.concatenate(part).ravel() for part in zip(*found, strict=True))
     return links.matrix(np.arange(n).repeat(k), np.where(cosines > 0, columns, -1), cosines, (n, n))

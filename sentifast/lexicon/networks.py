@@ -85,7 +85,11 @@ class Network:
         # Nearly every link runs from a word through one of its synsets, so one product makes them all.
         reached = self._synset_links() @ self.members.T + self._gloss_links(glosses, gloss_words)
         direct = [*self._sense_links(), *self._word_formation()]
-        direct.append(self._conjunctions(glosses, gloss_words, "gloss conjunction", (*self.grammar.and_words, "or")))
+        direct.append(
+            self._conjunctions(
+                glosses, gloss_words, "gloss conjunction", self.grammar.and_words + self.grammar.or_words
+            )
+        )
         if corpus is not None:
             corpus_words = self._lemmatize(corpus)
             for kind, joiners in (("and", self.grammar.and_words), ("but", self.grammar.but_words), ("comma", ",")):

@@ -16,12 +16,13 @@ NEGATION_FACTOR = -0.75  # "not good" is less bad than "bad"
 
 
 class Tally(NamedTuple):
-    """For each text: its score, its numbers of positive and of negative matches, and its number of words."""
+    """For each text: its score, its numbers of positive matches, negative matches and words, and Σ|polarity|."""
 
     score: np.ndarray
     positive: np.ndarray
     negative: np.ndarray
     total: np.ndarray
+    strength: np.ndarray
 
 
 class Matches(NamedTuple):
@@ -90,4 +91,5 @@ def tally(
             row[filled] = np.add.reduceat(column, chunk.offsets[filled])
         sums.append(part)
     balance, size, *counts = np.concatenate(sums, axis=1)
-    return Tally(balance / (size + 1), *(count.astype(np.int64) for count in counts))
+    positive, negative, total = (count.astype(np.int64) for count in counts)
+    return Tally(balance / (size + 1), positive, negative, total, size)

@@ -61,7 +61,8 @@ def match_seeds(
         rows = [numbers[word] for word in seeds if word in numbers]
         if label and not rows and not (label * outside > 0).any():
             raise ValueError(
-                f"no {name} seed is in the graph: " + (f"it lacks {_named(seeds)}" if seeds else "none given")
+                f"no {name} seed is in the graph: "
+                + (f"it lacks {_named(seeds)}" if seeds else "none of that sign was given or found")
             )
         labels[rows], outside[rows] = label, 0
         strengths[rows] = [weight for word, weight in seeds.items() if word in numbers]

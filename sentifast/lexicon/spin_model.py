@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from sentifast.kernels import runtime
+from sentifast.kernels.checks import as_floats, check_number
 from sentifast.lexicon import couplings, links
 from sentifast.lexicon.evidence import Evidence
 from sentifast.lexicon.graph import LexicalGraph
@@ -63,22 +63,13 @@ class SpinModel:
         return cls(beta, n_modes=0, regularization=0.0, **settings)
 
     def _check_settings(self) -> None:
-        def is_size(value: Any) -> bool:
-            return isinstance(value, Real) and 0 <= float(value) < 1e15
-
-        if not (self.beta in BETA_RULES if isinstance(self.beta, str) else is_size(self.beta)):
-            raise ValueError(f"beta must be a finite number from 0 up or one of {BETA_RULES}, not {self.beta!r}")
-        if self.n_modes != "auto" and not (isinstance(self.n_modes, Integral) and is_size(self.n_modes)):
-            raise ValueError(f"n_modes must be 'auto' or an integer from 0 up, not {self.n_modes!r}")
-        if self.betas is not None and not (
-            np.ndim(self.betas) == 1 and len(self.betas) and all(map(is_size, self.betas))
-        ):
-            raise ValueError(f"betas must be a list of finite numbers from 0 up, not {self.betas!r}")
-        if not is_size(self.alpha) or not self.alpha:
-            raise ValueError(f"alpha must be a finite number above 0, not {self.alpha!r}")
+        check_number("beta", self.beta, 0, others=BETA_RULES)
+        check_number("n_modes", self.n_modes, 0, integer=True, others=("auto",))
+        check_number("alpha", self.alpha, 0, above=True)
         for name in ("regularization", "max_magnetization", "tol"):
-            if not is_size(getattr(self, name)):
-                raise ValueError(f"{name} must be a finite number from 0 up, not {getattr(self, name)!r}")
+            check_number(name, getattr(self, name), 0)
+        if self.betas is not None and (as_floats("betas", self.betas, (None,), empty=False) < 0).any():
+            raise ValueError("betas must not be negative")
         runtime.check_backend(self.backend)
 
     def fit(
@@ -116,7 +107,7 @@ class SpinModel:
             calm = problem.trace.beta[sizes < self.max_magnetization]
             beta = calm.max() if len(calm) else problem.trace.beta[sizes.argmin()]
         else:
-            beta = self.beta
+            beta = float(self.beta)
         spins = problem.solve(float(beta), seeds.labels[:, None])[:, 0]
 
         self._problem, self.words_, self.spins_, self.missing_seeds_ = problem, graph.words, spins, seeds.missing
@@ -171,7 +162,7 @@ class _Problem:
         for part, scale in zip(self.parts, self.scales, strict=True):
             pull[part.rows] = scale * part.product(spins[part.rows])
         shares = np.stack([1 + x, 1 - x]).clip(1e-300) / 2
-        n_seeds = np.count_nonzero(labels)
+        n_seeds = int(np.count_nonzero(labels))
         energy = 2 * self.alpha * (n_seeds - (labels * x).sum()) - ((beta / 2 * pull + self.seeds.outside) * x).sum()
         error = np.count_nonzero(labels * pull < 0) / max(n_seeds, 1)
         return float(beta), float(x.mean()), float(energy + (shares * np.log(shares)).sum()), error

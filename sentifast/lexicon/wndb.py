@@ -58,7 +58,7 @@ def _read_files(path: Path) -> dict[str, str]:
         if name in files:
             raise ValueError(f"{path} holds more than one {name}; give the folder of one WordNet")
         if size > MAX_FILE_BYTES:
-            raise ValueError(f"{name} in {path} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+            raise ValueError(f"{name} in {path} has {size:,} bytes; a WordNet file's limit is {MAX_FILE_BYTES:,}")
         return True
 
     if path.is_dir():

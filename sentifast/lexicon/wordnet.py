@@ -61,7 +61,7 @@ def read_wn(wordnet: Any) -> Wordnet:
 
 
 def _relations(numbers: dict[Any, int]) -> dict[str, np.ndarray]:
-    pairs = defaultdict(list)
+    pairs: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for source, number in numbers.items():
         for name, targets in source.relations(*RELATIONS).items():
             pairs[RELATIONS[name]] += [(number, numbers[target]) for target in targets if target in numbers]

@@ -59,15 +59,14 @@ def test_unlinked_spins_are_the_tanh_of_their_field(backend):
     assert np.abs(spins).max() <= 1
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("beta", [1.5, 5.0, 1000.0])
 @pytest.mark.parametrize("n_modes", [0, 2])
 def test_it_converges_past_the_transition(backend, beta, n_modes):
     W, field = random_problem(60, negative=0.5)
     modes = leading_modes(W, n_modes)
-    if beta > 100 and n_modes:
-        beta = 50.0
     spins = mean_field(W, field, beta, modes, backend=backend)
-    np.testing.assert_allclose(spins, np.tanh(beta * without(W, modes) @ spins + field), atol=2e-4)
+    np.testing.assert_allclose(spins, np.tanh(beta * without(W, modes) @ spins + field), atol=2e-6 * (1 + beta))
 
 
 def test_two_opposed_spins_do_not_oscillate(backend):

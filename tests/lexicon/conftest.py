@@ -31,7 +31,9 @@ def wordnet_files():
         names = " ".join(f"{lemma} 0" for lemma in lemmas.split())
         links = "".join("{} {:0>8} {} {} ".format(*pointer.split()) for pointer in pointers)
         frames = "01 + 02 00 " if part == "v" else ""
-        line = f"{offset:08} 00 {part} {len(lemmas.split()):02x} {names} {len(pointers):03} {links}{frames}| {gloss}  \n"
+        line = (
+            f"{offset:08} 00 {part} {len(lemmas.split()):02x} {names} {len(pointers):03} {links}{frames}| {gloss}  \n"
+        )
         files[f"data.{FILES[part]}"] += line
     index = "fine a 2 1 & 2 0 00000300 00000800  \ngood a 1 0 1 0 00000100  \n"
     return {**files, "index.adj": index, "adj.exc": "worse bad\n"}

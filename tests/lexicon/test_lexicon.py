@@ -18,7 +18,13 @@ def induced():
 
 
 def test_it_is_a_mapping_that_ignores_case():
-    assert (len(LEXICON), LEXICON["GOOD"], LEXICON["happy"], LEXICON.get("table"), 3 in LEXICON) == (7, 1, 0.75, None, 0)
+    assert (len(LEXICON), LEXICON["GOOD"], LEXICON["happy"], LEXICON.get("table"), 3 in LEXICON) == (
+        7,
+        1,
+        0.75,
+        None,
+        0,
+    )
     assert LEXICON.most_positive(2) == [("good", 1), ("Happy", 0.75)]
     assert LEXICON.most_negative() == [("bad", -1), ("not", -0.5)]
     assert list(LEXICON.table()) == ["word", "polarity"]

@@ -85,7 +85,7 @@ def test_what_is_not_a_wordnet_is_named(wordnet, wordnet_files, write_wordnet, t
     with pytest.raises(ValueError, match="synonyms"):
         from_wordnet(wordnet, link_weights={"synonyms": 1})
     monkeypatch.setattr(wndb, "MAX_FILE_BYTES", 100)
-    with pytest.raises(ValueError, match="the limit is 100"):
+    with pytest.raises(ValueError, match="limit is 100"):
         from_wordnet(wordnet)
 
 

@@ -1,0 +1,159 @@
+"""A classifier from a lexicon and unlabelled texts.
+
+The lexicon ranks the texts. Naive Bayes and the word vectors each learn that ranking and, by pooling all texts, give
+it back with less noise. The clearer texts of the joint ranking then train the classifier.
+"""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import expit
+
+from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS
+from sentifast.kernels.checks import Rows
+from sentifast.kernels.engine import Engine
+from sentifast.kernels.runtime import resolve_threads
+from sentifast.lexicon import Lexicon
+from sentifast.text import Tokens, encode
+from sentifast.text.ngrams import Ngrams
+from sentifast.text.tokens import count_ids
+from sentifast.vectors import SentimentVectors
+
+if TYPE_CHECKING:
+    from sentifast.classifier.estimator import SentimentClassifier
+
+# A text's balance is Σv / Σ|v| over its words' polarities. People favour kind words, so on IMDB's training reviews,
+# whole or cut short and under three lexicons, negative texts average about 0 and positive ones about 0.45.
+NEUTRAL_BALANCE = 0.21
+LEAST_CLASS_GAP = 0.46
+GAP_PER_SPREAD = 1.4
+LEAST_SHARE = 0.05
+SHARE_ERROR = 0.1
+
+UNCLEAR_SHARE = 0.3  # of each class, nearest the threshold, left unlabelled
+N_FOLDS = 4
+SMOOTHING = 6.0  # texts added to each term's counts
+
+
+def from_lexicon(
+    classifier: "SentimentClassifier", lexicon: Mapping[str, float], texts: Any, class_prior: Any
+) -> "SentimentClassifier":
+    """Fit `classifier` to the classes 0 and 1. `class_prior` is the share of 1, or the shares of both."""
+    given_share = _positive_share(class_prior)
+    lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
+    threads = resolve_threads(classifier.n_threads)
+    tokens = encode(texts, tokenizer=classifier.tokenizer, punctuation=True, n_threads=threads)
+    opinions, share = _read_opinions(lexicon, tokens)
+    share = given_share or share
+
+    scores = _refine(lexicon, tokens, opinions, share, threads)
+    share = given_share or _share_at_gap(scores, share)
+    positive = scores > _threshold(scores, share)
+    low, high = np.quantile(scores[~positive], 1 - UNCLEAR_SHARE), np.quantile(scores[positive], UNCLEAR_SHARE)
+    clear = (scores <= low) | (scores >= high)
+    classifier.fit(tokens.take(clear), positive[clear].astype(int), unlabeled=tokens.take(~clear))
+    return classifier.shift(-_threshold(classifier.decision_function(tokens), share))
+
+
+def _positive_share(class_prior: Any) -> float | None:
+    if class_prior is None:
+        return None
+    shares = np.array([1 - float(class_prior), class_prior] if isinstance(class_prior, Real) else class_prior)
+    if shares.shape != (2,) or shares.dtype.kind != "f" or not ((shares > 0).all() and abs(shares.sum() - 1) < 1e-6):
+        raise ValueError(
+            "class_prior must be the share of positive texts, between 0 and 1, or the shares of negative and "
+            f"positive ones, not {class_prior!r}"
+        )
+    return float(shares[1])
+
+
+def _read_opinions(lexicon: Lexicon, tokens: Tokens) -> tuple[np.ndarray, float]:
+    """Each text's balance above the mean, shrunk where it has few matches, and the positive share that this implies."""
+    bounds = np.column_stack([tokens.offsets[:-1], (tokens.offsets[:-1] + tokens.offsets[1:]) // 2])
+    whole, halves = map(lexicon.tally, (tokens, Tokens(tokens.ids, np.append(bounds, len(tokens.ids)), tokens.words)))
+    if not (whole.positive.any() and whole.negative.any() and np.ptp(whole.score) > 0):
+        raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
+    evidence = whole.strength / (whole.strength + 1)
+    mean = whole.score.sum() / evidence.sum()
+    # What a text's two halves share is its own balance and not chance. The more that varies, the further apart the
+    # classes are.
+    sizes = halves.strength.reshape(-1, 2)
+    excess = halves.score.reshape(-1, 2) * (sizes + 1) - mean * sizes
+    weights = (whole.strength + 1) ** -2
+    variance = (weights * excess.prod(axis=1)).sum() / ((weights * sizes.prod(axis=1)).sum() + 1e-9)
+    gap = np.clip(GAP_PER_SPREAD * max(variance, 0) ** 0.5, LEAST_CLASS_GAP, 2)
+    share = np.clip(0.5 + (mean - NEUTRAL_BALANCE) / gap, LEAST_SHARE, 1 - LEAST_SHARE)
+    return whole.score - mean * evidence, float(share)
+
+
+def _refine(lexicon: Lexicon, tokens: Tokens, opinions: np.ndarray, share: float, n_threads: int) -> np.ndarray:
+    def standard(scores: np.ndarray) -> np.ndarray:
+        return (scores - np.quantile(scores, 1 - share)) / (scores.std() or 1)
+
+    def labels(scores: np.ndarray) -> np.ndarray:
+        return expit(4 * standard(scores))
+
+    engine, opinions = Engine(n_threads), standard(opinions)
+    bayes = _NaiveBayes(lexicon, tokens, engine, n_threads)
+    # A third round would drift from sentiment to topic.
+    scores = standard(bayes.scores(labels(standard(bayes.scores(labels(opinions))) + opinions / 2)))
+    scores += (0.1 + 200 / len(tokens.ids) ** 0.5) * opinions  # the less text, the less it can correct the lexicon
+    if len(tokens) >= MIN_TEXTS:
+        features = SentimentVectors(max_iter=MAX_ROUNDS, n_threads=n_threads).fit_transform(tokens)
+        features -= features.mean(axis=0)
+        direction = engine.weighted_sum(labels(scores), features)
+        scores += 0.4 * standard(engine.matmul(features, direction[:, None])[:, 0])
+    return scores
+
+
+class _NaiveBayes:
+    """Over words and pairs, which count the more as the lexicon finds them polar and the less as they name a topic."""
+
+    def __init__(self, lexicon: Lexicon, tokens: Tokens, engine: Engine, n_threads: int) -> None:
+        ngrams, grams = Ngrams.learn(tokens, [5], n_threads)
+        self.engine, self.terms = engine, Rows.of(count_ids(grams, tokens.offsets, None, len(ngrams), n_threads))
+        self.terms.data[:] = 1
+        self.texts = engine.transpose(self.terms)
+        n_words = len(tokens.words)
+        polar = 0.3 + lexicon.tally(Tokens(np.arange(n_words), np.arange(n_words + 1), tokens.words)).strength
+        # A topic's words recur within a text: they are more frequent than their share of the texts would have them.
+        expected = -len(tokens) * np.log1p(-np.minimum(np.diff(self.texts.indptr)[:n_words] / len(tokens), 0.99))
+        even = np.minimum((expected + 5) / (tokens.frequencies(n_threads) + 5), 1) ** 3
+        pairs = np.stack([ngrams.prefixes, ngrams.last_words])
+        self.weights = np.append(polar * even, polar[pairs].max(axis=0) * even[pairs].min(axis=0))[:, None]
+        self.sizes = engine.sparse_matmul(self.terms, self.weights)[:, 0] + 1
+
+    def scores(self, labels: np.ndarray) -> np.ndarray:
+        """Each text's score from the soft labels of the other folds."""
+        rows = np.arange(len(labels))
+        others = rows[:, None] % N_FOLDS != np.arange(N_FOLDS)
+        counts = self.engine.sparse_matmul(
+            self.texts, np.hstack([labels[:, None] * others, (1 - labels[:, None]) * others])
+        )
+        share = np.average(labels, weights=self.sizes)
+        ratios = np.log((counts[:, :N_FOLDS] / share + SMOOTHING) / (counts[:, N_FOLDS:] / (1 - share) + SMOOTHING))
+        totals = self.engine.sparse_matmul(self.terms, ratios * np.abs(ratios) ** 0.5 * self.weights)
+        return totals[rows, rows % N_FOLDS] / self.sizes**0.75
+
+
+def _share_at_gap(scores: np.ndarray, share: float) -> float:
+    """The estimate, moved to a valley between two crowds of scores if there is a deep or near one."""
+    counts = np.histogram(scores.clip(*np.quantile(scores, [0.002, 0.998])), 200)[0]
+    density = gaussian_filter1d(counts.astype(float), 30 / len(scores) ** 0.2, mode="constant")
+    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    shares = 1 - np.cumsum(counts) / len(scores)
+    costs = (shares - share) ** 2 / (2 * SHARE_ERROR**2) + 3 * np.log(density / peaks + 0.01)
+    costs[(shares < LEAST_SHARE / 2) | (shares > 1 - LEAST_SHARE / 2)] = np.inf
+    return float(shares[costs.argmin()]) if np.isfinite(costs.min()) else share
+
+
+def _threshold(scores: np.ndarray, share: float) -> float:
+    """Midway between the two neighbouring scores that leave nearest to this share above."""
+    values, counts = np.unique(scores, return_counts=True)
+    if len(values) == 1:
+        return 0.0
+    at = np.abs(np.cumsum(counts[:-1]) / len(scores) - (1 - share)).argmin()
+    return float(values[at : at + 2].mean())
