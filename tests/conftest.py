@@ -26,3 +26,10 @@ def backend(request, monkeypatch):
         return "numpy"
     monkeypatch.setattr(runtime, "isa", runtime.INSTRUCTION_SETS.index(request.param))
     return "native"
+
+
+@pytest.fixture(scope="session")
+def imdb(data):
+    from sentifast.datasets import load_imdb
+
+    return load_imdb(data / "aclImdb_v1.tar.gz")

@@ -54,7 +54,7 @@ def rows_from(first_row: int) -> Iterator[None]:
 
 def is_count_matrix(X: Any) -> bool:
     """Whether X is a matrix of numbers rather than a collection of texts or token lists."""
-    if sp.issparse(X):
+    if sp.issparse(X) or (isinstance(X, np.ndarray) and X.size and X.dtype.kind in "fiubc"):
         return True
     if isinstance(X, list | tuple):
         first = X[0] if X else None

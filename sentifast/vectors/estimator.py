@@ -131,6 +131,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             check_number(name, getattr(self, name), **limits, others=others)
         if not isinstance(self.random_state, np.random.RandomState | np.random.Generator):
             check_number("random_state", self.random_state, 0, integer=True, others=(None,))
+        if not isinstance(self.checkpoint, str | os.PathLike | None):
+            raise ValueError(f"checkpoint must be None or the path of a folder, not {self.checkpoint!r}")
         Engine(self.n_threads, self.backend)
         if self._continues() and self.n_components != self.vectors_.vector_size:
             raise ValueError(f"a warm start must keep n_components={self.vectors_.vector_size}")

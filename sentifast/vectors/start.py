@@ -52,7 +52,7 @@ class Projection:
 
 def _orthonormal(A: np.ndarray, engine: Engine) -> tuple[np.ndarray, np.ndarray]:
     """A's left singular vectors, zero beyond its rank, and its singular values."""
-    size = max(abs(A).max(), 1e-300)
+    size = abs(A).max() or 1
     A = floats(A / size)
     values, axes = eigen(engine.gram(A, A))
     values[values < 1e-6 * values[0]] = 0
@@ -75,7 +75,7 @@ def subspace(corpus: Corpus, n_components: int, random: np.random.Generator, eng
 
 
 def auto_regularisation(corpus: Corpus, basis: np.ndarray, n_components: int, engine: Engine) -> float:
-    """min(5, σ_K / 8), for the K-th singular value of X − n qᵀ: a penalty that no dimension collapses under."""
+    """min(5, σ_K / 4), for the K-th singular value of X − n qᵀ. Dimension k collapses at about σ_k / 2."""
     frequencies = corpus.totals.word_counts / corpus.totals.word_counts.sum()
     directions = basis * floats(frequencies)[:, None]
     # Fewer rows and fewer sweeps both underestimate σ_K, so one shard usually shows that it is past the cap.
@@ -86,11 +86,11 @@ def auto_regularisation(corpus: Corpus, basis: np.ndarray, n_components: int, en
         product = corpus.store.sum(sweep, shards).word_sums
         product -= np.outer(frequencies, product.sum(axis=0))
         squares = eigen(engine.gram(directions, product))[0][:n_components]
-        if squares[-1] >= (8 * MAX_AUTO_REG) ** 2:
+        if squares[-1] >= (4 * MAX_AUTO_REG) ** 2:
             break
         directions = product if product.any() else directions
     weakest = squares[squares >= 1e-5 * squares[0]][-1] ** 0.5  # the last that the corpus has, if it has fewer than K
-    return float(np.clip(weakest / 8, MIN_AUTO_REG, MAX_AUTO_REG))
+    return float(np.clip(weakest / 4, MIN_AUTO_REG, MAX_AUTO_REG))
 
 
 def projection(R: np.ndarray, roots: np.ndarray, doc_reg: float, engine: Engine) -> tuple[Projection, np.ndarray]:
