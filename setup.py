@@ -46,7 +46,7 @@ extensions = [
         [str(source)],
         include_dirs=[str(source.parent), str(PACKAGE / "kernels")],
         depends=[str(header) for header in source.parent.glob("*.h")],
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"],
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-falign-loops=64"],
     )
     for source in sorted(PACKAGE.rglob("*.pyx"))
 ]

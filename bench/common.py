@@ -3,6 +3,7 @@
 import os
 import statistics
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -39,3 +40,34 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
     sys.stdout.flush()
+
+
+def anonymous_megabytes() -> float:
+    """Resident memory that no file backs (Linux)."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["RssAnon"].split()[0]) * 1024 / 1e6
+
+
+def peak_memory(call: Callable[[], object]) -> float:
+    """The most anonymous memory, in MB, that `call` adds to the process, sampled every 5 ms."""
+    samples, finished = [anonymous_megabytes()], threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.005):
+            samples.append(anonymous_megabytes())
+
+    threading.Thread(target=watch).start()
+    try:
+        call()
+    finally:
+        finished.set()
+    return max(samples) - samples[0]
+
+
+def run_sections(*sections: Callable[[], None]) -> None:
+    """Run the sections named on the command line, or all of them."""
+    by_name = {section.__name__: section for section in sections}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"No section {unknown.pop()!r}; there are: {', '.join(by_name)}")
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

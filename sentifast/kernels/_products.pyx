@@ -34,7 +34,7 @@ def matmul(const float[:, ::1] A, const float[:, ::1] B, float[:, ::1] out, int 
         for block in prange(ceil_div(N, ROWS), num_threads=n_threads, schedule="guided"):
             rows = min(ROWS, N - block * ROWS)
             result = padded + (K + threadid() * ROWS) * width
-            multiply(isa, rows, M, K, &A[block * ROWS, 0], K, 1, padded, width, result, width, False)
+            multiply(isa, rows, M, K, &A[block * ROWS, 0], K, 1, padded, width, result, width, False, NULL, NULL)
             copy_rows(&out[block * ROWS, 0], M, result, width, rows, M)
 
 
@@ -60,7 +60,7 @@ def gram(const float[:, ::1] A, const float[:, ::1] B, const float[::1] weights,
                 weight = weights[first + row] if weighted else 1
                 for m in range(M):
                     scaled[row * width + m] = weight * B[first + row, m]
-            multiply(isa, K, M, rows, &A[first, 0], 1, K, scaled, width, result, width, False)
+            multiply(isa, K, M, rows, &A[first, 0], 1, K, scaled, width, result, width, False, NULL, NULL)
             for k in range(K):
                 for m in range(M):
                     totals[block, k, m] += result[k * width + m]

@@ -21,6 +21,7 @@ cdef enum:
     TASK = 48  # documents: a whole number of register tiles on every instruction set
     GROUP = 8  # tasks summed in float32 before they are added to the float64 totals
     CHUNK = 64  # words whose logits stay in the first-level cache
+    CACHED = 1000000  # floats of R that the last-level cache is taken to hold; more are prefetched
     SLICE_WORK = 1000000000  # multiply-adds for each thread between looks for Ctrl-C
     SAFE_SHIFT = 27  # the shift may miss the largest logit by this much before float32 runs out of range
 
@@ -70,12 +71,13 @@ cdef void normalise(const Pass *p, Py_ssize_t first, float *scratch, float *kept
             R = p.R + <Py_ssize_t> w * K
             if kept:
                 exps = kept + <Py_ssize_t> w * TASK
-            multiply(p.isa, words, n, K, R, K, 1, theta_t, TASK, exps, TASK, False)
+            multiply(p.isa, words, n, K, R, K, 1, theta_t, TASK, exps, TASK, False,
+                     R + CHUNK * K if <Py_ssize_t> p.V * K > CACHED else NULL, exps + CHUNK * TASK if kept else NULL)
             sf_exponentiate(p.isa, exps, TASK, words, n, p.b + w, shift, peak, chunk_total)
             for d in range(TASK):
                 total[d] += chunk_total[d]
             if p.mean:
-                multiply(p.isa, K, n, words, R, 1, K, exps, TASK, mean_t, TASK, w > 0)
+                multiply(p.isa, K, n, words, R, 1, K, exps, TASK, mean_t, TASK, w > 0, NULL, NULL)
         missed = False
         for d in range(n):
             if fabs(peak[d] - shift[d]) > SAFE_SHIFT:
@@ -108,7 +110,8 @@ cdef void accumulate(const Pass *p, int w, Py_ssize_t first, int tasks, const fl
     for task in range(tasks):
         kept = panel + task * kept_size
         multiply(p.isa, words, p.K + 1, min(TASK, p.D - first - task * TASK), kept + <Py_ssize_t> w * TASK, TASK, 1,
-                 kept + <Py_ssize_t> p.V * TASK, p.width, scratch, p.width, task % GROUP > 0)
+                 kept + <Py_ssize_t> p.V * TASK, p.width, scratch, p.width, task % GROUP > 0,
+                 kept + kept_size + <Py_ssize_t> w * TASK, NULL)
         if task % GROUP == GROUP - 1 or task == tasks - 1:
             for word in range(words):
                 total = p.sums + <Py_ssize_t> (w + word) * (p.K + 1)

@@ -1,33 +1,45 @@
 /* The three inner loops of the dense kernels, compiled once for each instruction set by dispatch.h. */
 
-/* A register tile is TILE_ROWS x 3 vectors of sums; with 3 operands and a broadcast it fills the register file. */
+/* A tile's sums, its operands and one broadcast fill the register file: 32 vectors, or 16. */
 #undef TILE_ROWS
+#undef TILE_VECTORS
 #if LANES == 16 || defined(__aarch64__)
-#define TILE_ROWS 8
+#define TILE_VECTORS 3
+#define TILE_ROWS(vectors) 8
 #else
-#define TILE_ROWS 4
+#define TILE_VECTORS 2
+#define TILE_ROWS(vectors) ((vectors) == 3 ? 4 : 6)
 #endif
 
 #ifndef SF_TILE_ONCE
 #define SF_TILE_ONCE
 #define AT(address) (*(vec *)(address))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 /* C (+)= A B, with A[row][i] at a[row * a_row + i * a_step], so that A may be a transpose. */
 typedef struct {
     const float *a, *b;
     float *c;
     ptrdiff_t a_row, a_step, b_row, c_row;
     int depth, add;
+    const float *next[2]; /* what the caller needs next, or NULL; fetched a little with each tile */
 } sf_product;
 #endif
 
 SF_FUNCTION int SF_NAME(lanes)(void) { return LANES; }
 
-SF_INLINE void SF_NAME(tile)(const sf_product *p, int row, int column, const int rows, const int vectors) {
+SF_INLINE void SF_NAME(tile)(sf_product *p, int row, int column, const int rows, const int vectors) {
     const ptrdiff_t a_row = p->a_row, a_step = p->a_step, b_row = p->b_row, c_row = p->c_row;
     const float *a = p->a + row * a_row, *b = p->b + column;
     float *c = p->c + row * c_row + column;
-    vec sum[TILE_ROWS][3];
+    vec sum[8][3];
+    UNROLLED for (int i = 0; i < 2; i++) if (p->next[i]) {
+        UNROLLED for (int line = 0; line < (rows * vectors * LANES + 15) / 16; line++) __builtin_prefetch(p->next[i] + 16 * line, 0, 2);
+        p->next[i] += rows * vectors * LANES;
+    }
     UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++) sum[r][v] = (vec){0};
     for (int i = p->depth; i > 0; i--, a += a_step, b += b_row) {
         vec operand[3];
@@ -43,22 +55,22 @@ SF_INLINE void SF_NAME(tile)(const sf_product *p, int row, int column, const int
         AT(c + r * c_row + v * LANES) = sum[r][v];
 }
 
-SF_INLINE void SF_NAME(strip)(const sf_product *p, int rows, int column, const int vectors) {
+SF_INLINE void SF_NAME(strip)(sf_product *p, int rows, int column, const int vectors) {
+    /* A thin tile waits on the multiplier's latency, so an odd number of rows makes several tiles one row shorter. */
+    const int full = TILE_ROWS(vectors), in_shorter = (full - rows % full) % full * (full - 1);
     int row = 0;
-    /* Thin tiles wait on the multiplier's latency, so the last rows go in threes rather than as a one or a two. */
-    const int in_threes = rows % 4 == 0 ? 0 : 3 * (4 - rows % 4), in_full = rows < in_threes ? 0 : rows - in_threes;
-    for (; row + TILE_ROWS <= in_full; row += TILE_ROWS) SF_NAME(tile)(p, row, column, TILE_ROWS, vectors);
-    if (TILE_ROWS > 4 && row < in_full) SF_NAME(tile)(p, row, column, 4, vectors), row += 4;
-    for (; row + 3 <= rows; row += 3) SF_NAME(tile)(p, row, column, 3, vectors);
+    for (; row < rows - in_shorter; row += full) SF_NAME(tile)(p, row, column, full, vectors);
+    for (; row + full - 1 <= rows; row += full - 1) SF_NAME(tile)(p, row, column, full - 1, vectors);
     for (; row < rows; row++) SF_NAME(tile)(p, row, column, 1, vectors);
 }
 
 /* Columns are computed in whole vectors, so the rows of B and C must be padded to a multiple of LANES. */
-SF_FUNCTION void SF_NAME(multiply)(const sf_product *p, int rows, int columns) {
+SF_FUNCTION void SF_NAME(multiply)(sf_product *p, int rows, int columns) {
     for (int column = 0; column < columns;) {
         const int left = (columns - column + LANES - 1) / LANES;
         if (left == 1) SF_NAME(strip)(p, rows, column, 1), column += LANES;
-        else if (left == 2 || left == 4) SF_NAME(strip)(p, rows, column, 2), column += 2 * LANES;
+        else if (TILE_VECTORS == 2 ? left != 3 : left == 2 || left == 4)
+            SF_NAME(strip)(p, rows, column, 2), column += 2 * LANES;
         else SF_NAME(strip)(p, rows, column, 3), column += 3 * LANES;
     }
 }
@@ -74,32 +86,37 @@ SF_INLINE vec SF_NAME(larger)(vec x, vec y) {
 #endif
 }
 
-/* exp(x) within 3e-7 for -69 < x < 88. Below that it stays at 1e-30, so that no product is denormal. */
-SF_INLINE vec SF_NAME(exp)(vec x) {
+/* One vector of documents for `words` words, a stage at a time, so that their chains of latencies overlap. */
+SF_INLINE void SF_NAME(exp_rows)(float *cell, ptrdiff_t stride, const int words, const float *bias, vec shift,
+                                 vec *peak, vec *total) {
+    static const float polynomial[] = {0.00132647273f, 0.00967151305f, 0.0555073375f, 0.240222421f, 0.693146978f, 1.0f};
     const float log2e = 1.44269504f, rounder = 12582912.0f; /* adding 1.5 * 2^23 leaves an integer in the low bits */
     typedef uint32_t bits SF_VECTOR;
-    x = SF_NAME(larger)(x, (vec){0} - 69.0f);
-    const vec rounded = x * log2e + rounder, f = x * log2e - (rounded - rounder);
-    const vec power = ((((0.00132647273f * f + 0.00967151305f) * f + 0.0555073375f) * f + 0.240222421f) * f
-                       + 0.693146978f) * f + 1.0f; /* minimax 2^f on [-1/2, 1/2] */
-    return (vec)((bits)power + ((bits)rounded << 23));
+    vec x[4], rounded[4], power[4];
+#define EACH UNROLLED for (int w = 0; w < words; w++)
+    EACH x[w] = AT(cell + w * stride) + bias[w];
+    EACH *peak = SF_NAME(larger)(x[w], *peak);
+    EACH x[w] = SF_NAME(larger)(x[w] - shift, (vec){0} - 69.0f); /* stops at 1e-30, so that no product is denormal */
+    EACH rounded[w] = x[w] * log2e + rounder;
+    EACH x[w] = x[w] * log2e - (rounded[w] - rounder);
+    EACH power[w] = polynomial[0] * x[w] + polynomial[1]; /* 2^x on [-1/2, 1/2], within 1e-7 */
+    UNROLLED for (int i = 2; i < 6; i++) EACH power[w] = power[w] * x[w] + polynomial[i];
+    EACH *total += AT(cell + w * stride) = (vec)((bits)power[w] + ((bits)rounded[w] << 23));
+#undef EACH
 }
 
 /* logits[w][d] becomes exp(logits[w][d] + bias[w] - shift[d]). Each column's sum is stored in `total`, and its
  * largest biased logit raises `peak`: the results mean nothing unless the shift was near that. */
 SF_FUNCTION void SF_NAME(exponentiate)(float *logits, ptrdiff_t stride, int words, int columns, const float *bias,
                                        const float *shift, float *peak, float *total) {
-    for (int column = 0; column < columns; column += LANES) {
-        const vec offset = AT(shift + column);
-        vec largest = AT(peak + column), sum = {0};
-        float *cell = logits + column;
-        for (int w = 0; w < words; w++, cell += stride) {
-            const vec logit = AT(cell) + bias[w];
-            largest = SF_NAME(larger)(logit, largest);
-            sum += AT(cell) = SF_NAME(exp)(logit - offset);
-        }
-        AT(peak + column) = largest;
-        AT(total + column) = sum;
+    for (int d = 0; d < columns; d += LANES) {
+        vec largest = AT(peak + d), sum = {0}, offset = AT(shift + d);
+        int w = 0;
+        for (; w + 4 <= words; w += 4)
+            SF_NAME(exp_rows)(logits + w * stride + d, stride, 4, bias + w, offset, &largest, &sum);
+        for (; w < words; w++) SF_NAME(exp_rows)(logits + w * stride + d, stride, 1, bias + w, offset, &largest, &sum);
+        AT(peak + d) = largest;
+        AT(total + d) = sum;
     }
 }
 
