@@ -13,7 +13,9 @@ from sentifast.text import Tokens, Vocabulary, encode
 from sentifast.text.ngrams import Ngrams
 from sentifast.vectors import WordVectors
 
-MANY_TOKENS = 2_000_000  # from here on, pairs seen once cost half the time and add nothing
+# In a large corpus rare phrases add nothing, and would push the model out of the processor's cache.
+TOKENS_PER_COUNT = 2_000_000
+MAX_MIN_COUNT = 5
 
 
 @dataclass
@@ -64,7 +66,8 @@ def fit_model(
     matrix = np.array(vectors.vectors if vectors is not None else np.empty((0, 0)), np.float32, order="C")
     vector_words = list(vectors.index_to_key) if vectors is not None else []
     tokens, row_of_word = _drop_unused_words(examples.tokens, vector_words, n_threads)
-    min_counts = [1 if len(tokens.ids) < MANY_TOKENS else 2, *[2] * max_ngram][: max_ngram - 1]
+    least = min(1 + len(tokens.ids) // TOKENS_PER_COUNT, MAX_MIN_COUNT)
+    min_counts = [least, *[max(least, 2)] * max_ngram][: max_ngram - 1]
     ngrams, grams = Ngrams.learn(tokens, min_counts, n_threads)
     n_models = n_classes * (len(examples.folds) + 1)
     require_memory(16 * len(ngrams) * n_models, f"fitting {len(ngrams):,} terms for {n_classes} classes")
@@ -73,7 +76,8 @@ def fit_model(
     terms_per_text = rows.size / len(labels)
     C = C or min(max(terms_per_text / 600, 0.3), 2.0)  # a short text is weak evidence, and its label is often arguable
 
-    trainer = Trainer(rows, features, labels, weights, n_classes, ngrams.first_id(3), weighting, C, seed, n_threads)
+    min_rows = {ngrams.first_id(length): count for length, count in enumerate(min_counts, 2)}
+    trainer = Trainer(rows, features, labels, weights, n_classes, min_rows, weighting, C, seed, n_threads)
     everything = np.arange(len(labels))
     final, *partial = trainer.fit([everything, *(np.delete(everything, fold) for fold in examples.folds)])
 

@@ -48,7 +48,7 @@ class Trainer:
     labels: np.ndarray
     weights: np.ndarray
     n_classes: int
-    first_long_term: int  # n-grams from this id on count only if two documents hold them
+    min_rows: dict[int, int]  # from each of these ids on, a term counts only if so many of a subset's rows hold it
     weighting: str
     C: float
     seed: int
@@ -107,7 +107,8 @@ class Trainer:
         for part in self._slices(len(rows)):
             self.rows.tally(rows[part], labels[part], weights[part], False, totals)
         used = totals[:, -1] > 0
-        used[self.first_long_term :] = totals[self.first_long_term :, -1] > 1
+        for first, least in self.min_rows.items():
+            used[first:] = totals[first:, -1] >= least
         by_class = np.multiply(totals.T[:-1], used, order="C")
         everywhere = by_class.sum(axis=0)
         sizes = np.bincount(labels, weights, self.n_classes)

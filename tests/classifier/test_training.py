@@ -47,7 +47,7 @@ def test_the_solvers_agree_with_scikit_learn(reviews, classes):
     tokens = encode(texts)
     ngrams, grams = Ngrams.learn(tokens, [1, 2], 1)
     rows = Rows(grams, tokens.offsets, len(ngrams), 1)
-    trainer = Trainer(rows, dense, labels, weights, len(classes), ngrams.first_id(3), "naive_bayes", 2.0, 0, 1, 1e-5)
+    trainer = Trainer(rows, dense, labels, weights, len(classes), {ngrams.first_id(3): 2}, "naive_bayes", 2.0, 0, 1, 1e-5)
     [fit] = trainer.fit([np.arange(301)])
     scores = trainer.scores(fit, fit.rows)
 
