@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from sentifast.classifier import bootstrap
 from sentifast.classifier.calibration import choose_folds
 from sentifast.classifier.explanation import Explanation
 from sentifast.classifier.fitting import Examples, fit_model
@@ -130,7 +131,9 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             )
             vectors = None if trainer is None else train_vectors(trainer, corpus, targets, hidden)
         elif unlabeled is not None or ratings is not None:
-            raise ValueError("ratings and unlabeled serve only to train vectors, but vectors= is None or trained")
+            warnings.warn(
+                "ratings and unlabeled are unused: they only train vectors, and none are trained", stacklevel=2
+            )
 
         examples = Examples(tokens.take(rows), labels[rows], weights[rows] / weights[rows].mean(), folds)
         model, predicted = fit_model(
@@ -148,6 +151,16 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         self.n_samples_, self.n_held_out_ = len(rows), len(held_out)
         self.held_out_accuracy_ = float(np.mean(predicted == labels[held_out])) if len(held_out) else float("nan")
         return self
+
+    @classmethod
+    def from_lexicon(
+        cls, lexicon: Mapping[str, float], unlabeled_texts: Any, class_prior: Any = None, **parameters: Any
+    ) -> "SentimentClassifier":
+        """A classifier for these texts' domain, with classes 0 (negative) and 1 (positive), from no label at all.
+
+        `class_prior` is the share of positive texts, or both classes' shares; by default it is estimated.
+        """
+        return bootstrap.from_lexicon(cls(**parameters), lexicon, unlabeled_texts, class_prior)
 
     @property
     def classes_(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from sentifast.vectors.ratings import read_ratings
 MIN_TEXTS = 1500  # vectors from fewer texts than this add nothing to the n-grams
 WORDS_PER_TEXT = 0.2  # more texts can tell more words apart
 MIN_WORDS, MAX_WORDS = 5000, 15_000
-ROUNDS = 2
+MAX_ROUNDS = 2
 MAX_CLASSES = 20  # past these, labels are no sentiment, and each would cost a ψ
 
 
@@ -45,7 +45,7 @@ def vector_trainer(vectors: Any, n_texts: int, has_extras: bool, seed: int, n_th
     # From the labelled texts alone, rounds of training lower the vectors' own loss but not the classifier's.
     return SentimentVectors(
         max_features=min(max(int(WORDS_PER_TEXT * n_texts), MIN_WORDS), MAX_WORDS),
-        max_iter=ROUNDS if has_extras else 0,
+        max_iter=MAX_ROUNDS if has_extras else 0,
         random_state=seed,
         n_threads=n_threads,
     )
