@@ -3,6 +3,7 @@ from numpy import ndarray
 MAX_REGISTERS: int
 
 def colour(indptr: ndarray, indices: ndarray, colours: ndarray, taken: ndarray, first: int, last: int) -> bool: ...
+def join(indptr: ndarray, indices: ndarray, parents: ndarray, first: int, last: int) -> None: ...
 def reorder(
     indptr: ndarray,
     indices: ndarray,

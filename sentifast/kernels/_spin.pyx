@@ -58,6 +58,27 @@ def colour(
     return True
 
 
+def join(const int64_t[::1] indptr, const int32_t[::1] indices, int32_t[::1] parents, int64_t first, int64_t last):
+    """Merge the sets that the links of rows first..last join. `parents` starts as 0..N and only ever falls."""
+    cdef int64_t row, link
+    cdef int32_t own, other
+    with nogil:
+        for row in range(first, last):
+            own = root(&parents[0], row)
+            for link in range(indptr[row], indptr[row + 1]):
+                if 0 <= indices[link] < row:
+                    other = root(&parents[0], indices[link])
+                    parents[max(own, other)] = min(own, other)
+                    own = min(own, other)
+
+
+cdef inline int32_t root(int32_t *parents, int32_t node) noexcept nogil:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
 cdef sf_spin_problem links(const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights):
     cdef sf_spin_problem problem
     memset(&problem, 0, sizeof(problem))

@@ -41,6 +41,22 @@ def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return indptr, np.ascontiguousarray(indices, dtype=np.int32), np.ascontiguousarray(W.data, dtype=np.float32)
 
 
+def row_slices(indptr: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that are short enough for Ctrl-C."""
+    return pairwise(cuts(indptr + np.arange(len(indptr)), CALL_WORK).tolist())
+
+
+def components(W: Any) -> np.ndarray:
+    """The lowest row of each row's connected component. SciPy's search is far slower and cannot be interrupted."""
+    indptr, indices, _ = csr_arrays(W, "W")
+    parents = np.arange(len(indptr) - 1, dtype=np.int32)
+    for first, last in row_slices(indptr):
+        _spin.join(indptr, indices, parents, first, last)
+    while not np.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return parents
+
+
 class SpinLayout:
     """The rows of W sorted by colour and then by length, which makes the loops over them predictable.
 
@@ -52,7 +68,7 @@ class SpinLayout:
         indptr, indices, weights = csr_arrays(W, "W")
         self.n = n = len(indptr) - 1
         colours, taken = np.zeros(n, np.int32), np.zeros(n + 2, np.int32)
-        for first, last in pairwise(cuts(indptr + np.arange(n + 1), CALL_WORK)):
+        for first, last in row_slices(indptr):
             if not _spin.colour(indptr, indices, colours, taken, first, last):
                 raise ValueError("W is damaged: a column index is out of range")
         lengths = np.diff(indptr)

@@ -4,10 +4,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
+from sentifast.kernels import spin_layout
 from sentifast.kernels.spin import SpinSystem
-from sentifast.kernels.spin_layout import SpinLayout
 from sentifast.lexicon import links
 from sentifast.lexicon.spectrum import dot, leading_pair
 
@@ -31,7 +30,7 @@ class Part:
         if len(rows) < W.shape[0]:
             W = W[rows]
             W = sparse.csr_array((W.data, places.take(W.indices), W.indptr), shape=(len(rows), len(rows)))
-        self.layout = SpinLayout(W, n_threads)
+        self.layout = spin_layout.SpinLayout(W, n_threads)
         self.n_threads, self.backend = n_threads, backend
         self.removed: list[tuple[float, np.ndarray]] = []  # vectors in the layout's order
 
@@ -88,10 +87,9 @@ def split(W: sparse.csr_array, field: np.ndarray, n_modes: int | str, n_threads:
     A given number of modes comes from all of them together. With "auto", each component that has both signs is a
     part of its own, since each has its own mode of one sign and its own transition.
     """
-    # For a symmetric matrix the strong components are the components, and finding them needs no transpose.
-    count, components = connected_components(W, connection="strong")
+    count, components = len(field), spin_layout.components(W)
     positive, negative = (np.bincount(components[side], minlength=count) > 0 for side in (field > 0, field < 0))
-    sizes = np.bincount(components) * (positive | negative)
+    sizes = np.bincount(components, minlength=count) * (positive | negative)
     groups = np.where(sizes > 0, count + 1, count + 2)
     if n_modes == "auto":
         groups[positive & negative] = 1 + np.flatnonzero(positive & negative)

@@ -46,13 +46,13 @@ class LexicalGraph(Saveable):
         matrix.check_format(full_check=True)
         matrix.sum_duplicates()
         _check_weights(matrix.data)
-        gaps = matrix - matrix.T
-        if gaps.nnz:
+        is_symmetric = links.is_symmetric(matrix)
+        if not is_symmetric and (gaps := matrix - matrix.T).nnz:
             worst = int(np.abs(gaps.data).argmax())
             if abs(gaps.data[worst]) > 1e-6 * np.abs(matrix.data).max():
                 first, second = (self.words[numbers[at[worst]]] for at in (links.row_numbers(gaps), gaps.indices))
                 raise ValueError(f"adjacency is not symmetric: the links between {first!r} and {second!r} differ")
-        if gaps.nnz or len(self.words) < n:
+        if not is_symmetric or len(self.words) < n:
             matrix = links.undirected(links.renumbered(matrix, numbers, len(self.words))) / 2
         self.adjacency = links.without_loops(matrix)
 

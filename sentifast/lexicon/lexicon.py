@@ -35,7 +35,9 @@ class Lexicon(Saveable, Mapping[str, float]):
     @classmethod
     def _of(cls, words: list[str], polarities: Any, evidence: Evidence | None) -> Self:
         lexicon = cls({})
-        lexicon._polarities = dict(zip(words, np.asarray(polarities).tolist(), strict=True))
+        for first in range(0, len(words), 1 << 18):  # in slices, for Ctrl-C
+            part = slice(first, first + (1 << 18))
+            lexicon._polarities.update(zip(words[part], np.asarray(polarities[part]).tolist(), strict=True))
         lexicon._evidence = evidence
         return lexicon
 

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from sentifast.kernels.spin_layout import row_slices
+
 
 def matrix(rows: ArrayLike, columns: ArrayLike, weights: ArrayLike, shape: tuple[int, int]) -> sparse.csr_array:
     """Weights summed by position. An index of -1 stands for a word that is left out."""
@@ -27,6 +29,13 @@ def undirected(links: sparse.csr_array) -> sparse.csr_array:
     return without_loops((links if links.has_sorted_indices else backward.T.tocsr()) + backward)
 
 
+def is_symmetric(links: sparse.csr_array) -> bool:
+    """Bit for bit, by a random projection in wrapping integers. Transposing a large matrix takes seconds."""
+    bits = with_weights(links, links.data.view(np.uint32).astype(np.uint64))
+    probe = np.random.default_rng(0).integers(2**64, size=links.shape[0], dtype=np.uint64)
+    return np.array_equal(bits @ probe, bits.T @ probe)
+
+
 def without_loops(links: sparse.csr_array) -> sparse.csr_array:
     """Drop the diagonal and zeros, in place."""
     if links.diagonal().any():
@@ -45,10 +54,12 @@ def with_weights(links: sparse.csr_array, weights: np.ndarray) -> sparse.csr_arr
 
 def scaled(links: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
     """Each link times the factors of both its words. A symmetric matrix stays exactly so."""
-    factors = factors.astype(np.float32)
-    weights = np.repeat(factors, np.diff(links.indptr))
-    weights *= factors.take(links.indices)
-    weights *= links.data
+    factors, weights = factors.astype(np.float32), np.empty(links.nnz, np.float32)
+    for first, last in row_slices(links.indptr):
+        span = slice(links.indptr[first], links.indptr[last])
+        both = np.repeat(factors[first:last], np.diff(links.indptr[first : last + 1]))
+        both *= factors.take(links.indices[span])
+        np.multiply(both, links.data[span], out=weights[span])
     return with_weights(links, weights)
 
 

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.special import logsumexp, xlogy
 
 from sentifast.kernels import mean_field, spin_layout
@@ -147,6 +148,13 @@ def test_odd_arrays_work_and_stay_unchanged(backend):
         array.flags.writeable = False
     for matrix in (messy, W.tocsc(), W.tocoo(), sparse.lil_matrix(W), np.asfortranarray(W.toarray())):
         np.testing.assert_allclose(mean_field(matrix, strided, 0.8, start=start, backend=backend), expected, atol=1e-5)
+
+
+@given(st.integers(2, 200), st.integers(0, 3))
+def test_components_match_scipys(n, degree):
+    W, _ = random_problem(n, degree, seed=n)
+    labels = connected_components(abs(W))[1]
+    np.testing.assert_array_equal(spin_layout.components(W), np.unique(labels, return_index=True)[1][labels])
 
 
 def test_nothing_to_solve(backend):

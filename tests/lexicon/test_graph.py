@@ -35,6 +35,7 @@ def test_a_matrix_is_copied_and_loses_its_diagonal():
     [
         (np.array([[0, 1], [2, 0]]), ["a", "b"], "not symmetric: the links between 'a' and 'b'"),
         (np.array([[0, np.inf], [np.inf, 0]]), ["a", "b"], "finite"),
+        (np.roll(np.eye(3), 1, 0) - np.roll(np.eye(3), -1, 0), list("abc"), "not symmetric"),
         (np.eye(2), ["a"], "1 words, but adjacency has 2 rows"),
         (np.eye(2), None, "words="),
         (np.eye(2), "ab", "list of words"),
