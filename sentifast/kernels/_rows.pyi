@@ -2,6 +2,8 @@ from numpy import ndarray
 
 from sentifast.kernels.newton import Search
 
+def row_dots(A: ndarray, B: ndarray, out: ndarray, n_threads: int) -> None: ...
+def add_rows(A: ndarray, scales: ndarray, B: ndarray, out: ndarray, n_threads: int) -> None: ...
 def newton_rows(
     gradient: ndarray,
     counts: ndarray,

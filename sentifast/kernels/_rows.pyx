@@ -5,6 +5,7 @@ import numpy as np
 from cython.parallel cimport prange, threadid
 from libc.math cimport exp, fabs, log1p, log1pf, sqrtf
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 
 cdef enum:
@@ -27,6 +28,20 @@ cdef inline void add_scaled(float *y, float scale, const float *x, int n) noexce
     cdef int k
     for k in range(n):
         y[k] += scale * x[k]
+
+
+def row_dots(const float[:, ::1] A, const float[:, ::1] B, double[::1] out, int n_threads):
+    cdef Py_ssize_t row
+    for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        out[row] = dot(&A[row, 0], &B[row, 0], A.shape[1])
+
+
+def add_rows(const float[:, ::1] A, const float[:] scales, const float[:, ::1] B, float[:, ::1] out, int n_threads):
+    """out = A + scales[:, None] B, where B may have one row for all."""
+    cdef Py_ssize_t row, stride = B.shape[0] > 1
+    for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        memcpy(&out[row, 0], &A[row, 0], A.shape[1] * sizeof(float))
+        add_scaled(&out[row, 0], scales[row], &B[row * stride, 0], A.shape[1])
 
 
 cdef inline void soften(float *step, const float *variances, float softness, float *scratch, int K) noexcept nogil:

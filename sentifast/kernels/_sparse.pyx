@@ -65,6 +65,15 @@ def row_sums(const float[::1] data, const int64_t[::1] indptr, int weighting, do
         out[row] = total(weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0]), n)
 
 
+def scale_rows(const float[::1] data, const int64_t[::1] indptr, const float[::1] scales, float[::1] out,
+               int n_threads):
+    cdef Py_ssize_t row
+    cdef int64_t entry
+    for row in prange(scales.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        for entry in range(indptr[row], indptr[row + 1]):
+            out[entry] = data[entry] * scales[row]
+
+
 def transpose(const float[::1] data, const int32_t[::1] indices, const int64_t[::1] indptr, Py_ssize_t n_columns,
               int n_threads):
     """(data, indices, indptr) of Xᵀ: a counting sort by column, with a range of rows for each thread."""

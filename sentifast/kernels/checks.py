@@ -53,7 +53,7 @@ def as_floats(name: str, value: ArrayLike, shape: tuple[int | None, ...], *, emp
     if not (empty or array.size):
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
     with np.errstate(over="ignore"):
-        array = np.require(array, np.float32, "CA")
+        array = np.require(array, np.float32, ["C", "A"])
     if not np.isfinite(array).all():
         where = f" in row {np.argwhere(~np.isfinite(array))[0, 0]}" if array.ndim else ""
         raise ValueError(f"{name} has a value{where} that is NaN, infinite or too large for float32")

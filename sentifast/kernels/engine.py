@@ -93,6 +93,22 @@ class Engine:
         """weights · A in float64."""
         return self.gram(weights[:, None], A)[0]
 
+    def row_dots(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        if self.backend == "numpy":
+            return twins.row_dots(A, B).astype(float)
+        out = np.empty(len(A))
+        _rows.row_dots(floats(A), floats(B), out, self._threads(4 * A.size))
+        return out
+
+    def add_rows(self, A: np.ndarray, scales: float | np.ndarray, B: np.ndarray) -> np.ndarray:
+        """A + scales · B in float32, with one scale or one for each row. B may be a single row."""
+        scales = np.asarray(scales, np.float32)
+        if self.backend == "numpy" or 4 * A.size < PARALLEL_WORK:
+            return floats(A) + scales[..., None] * floats(B)
+        out, threads = np.empty(A.shape, np.float32), self._threads(4 * A.size)
+        _rows.add_rows(floats(A), np.broadcast_to(scales, len(A)), floats(np.atleast_2d(B)), out, threads)
+        return out
+
     def sparse_matmul(self, X: Rows, B: np.ndarray, weighting: Weighting = "raw") -> np.ndarray:
         """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive."""
         if self.backend == "numpy" or not len(X.data):
@@ -110,6 +126,13 @@ class Engine:
         elif len(X.data):
             _sparse.row_sums(X.data, X.indptr, WEIGHTINGS.index(weighting), out, self._threads(8 * len(X.data)))
         return out
+
+    def scale_rows(self, X: Rows, scales: np.ndarray) -> Rows:
+        if self.backend == "numpy":
+            return X._replace(data=X.data * floats(scales).repeat(np.diff(X.indptr)))
+        data = np.empty_like(X.data)
+        _sparse.scale_rows(X.data, X.indptr, floats(scales), data, self._threads(4 * len(data)))
+        return X._replace(data=data)
 
     def transpose(self, X: Rows) -> Rows:
         if self.backend == "numpy":

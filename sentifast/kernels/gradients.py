@@ -62,8 +62,7 @@ def semantic_gradients(
             log_z, mean = engine.softmax_pass(R, b, theta[rows], with_mean=True, weights=floats(lengths), sums=expected)
             _require_finite(log_z)
             value -= (lengths * log_z).sum()
-            mean *= floats(lengths)[:, None]
-            np.subtract(engine.sparse_matmul(block, R), mean, out=theta_gradient[rows])
+            theta_gradient[rows] = engine.add_rows(engine.sparse_matmul(block, R), -lengths, mean)
             word_sums, totals = engine.transposed_products(block, theta[rows])
             observed[:, :-1] += word_sums
             observed[:, -1] += totals

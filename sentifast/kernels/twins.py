@@ -61,7 +61,7 @@ def weighted(X: Rows, weighting: str) -> Rows:
     return X._replace(data=np.sqrt(X.data) if weighting == "root" else np.sign(X.data))
 
 
-def _dots(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def row_dots(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", x, y)
 
 
@@ -83,7 +83,7 @@ def newton_rows(
     step = gradient / diagonal
     if stiff is not None:
         solved = (stiffness * counts)[:, None] * stiff / diagonal
-        step -= (_dots(stiff, step) / (1 + _dots(stiff, solved)))[:, None] * solved
+        step -= (row_dots(stiff, step) / (1 + row_dots(stiff, solved)))[:, None] * solved
     return _soften(step, variances, softness) if softness else step
 
 
@@ -91,8 +91,8 @@ def advance_search(search: "Search", rows: np.ndarray, log_z: np.ndarray, mean: 
     counts, trial, observed = search.counts[rows], search.trial[rows], search.observed[rows]
     fresh = observed - counts[:, None] * mean - search.ridge * trial
     moved, old = trial - search.theta[rows], search.gradient[rows]
-    before, after, fit = _dots(old, moved), _dots(fresh, moved), _dots(observed, trial)
-    reached = fit - counts * log_z - 0.5 * search.ridge * _dots(trial, trial)
+    before, after, fit = row_dots(old, moved), row_dots(fresh, moved), row_dots(observed, trial)
+    reached = fit - counts * log_z - 0.5 * search.ridge * row_dots(trial, trial)
     gain = reached - search.value[rows]
     gain = np.where(abs(gain) < 1e-5 * (abs(fit) + counts * (1 + abs(log_z))), 0.5 * (before + after), gain)
     started = search.accepted[rows] > 0
@@ -105,21 +105,21 @@ def advance_search(search: "Search", rows: np.ndarray, log_z: np.ndarray, mean: 
     kept = rows[good]
     search.theta[kept], search.gradient[kept], search.value[kept] = trial[good], fresh[good], reached[good]
     search.accepted[kept] += 1
-    done = good & (np.sqrt(_dots(fresh, fresh)) <= search.tol * np.maximum(counts, 1))
+    done = good & (np.sqrt(row_dots(fresh, fresh)) <= search.tol * np.maximum(counts, 1))
 
     going = good & ~done
     kept, step, newest = rows[going], fresh[going], search.accepted[rows[going]] - 2
     corrections = []
     for age in range(min(history, newest.max(initial=-1) + 1)):
         pair = search.pairs[kept, (newest - age) % history]
-        curvature = _dots(pair[:, 0], pair[:, 1])
+        curvature = row_dots(pair[:, 0], pair[:, 1])
         inverse = np.divide(1, curvature, out=np.zeros_like(curvature), where=curvature > 1e-30)
-        alpha = inverse * _dots(pair[:, 0], step)
+        alpha = inverse * row_dots(pair[:, 0], step)
         step -= alpha[:, None] * pair[:, 1]
         corrections.append((pair, inverse, alpha))
     step /= counts[going, None] * search.variances + search.ridge
     for pair, inverse, alpha in reversed(corrections):
-        step += (alpha - inverse * _dots(pair[:, 1], step))[:, None] * pair[:, 0]
+        step += (alpha - inverse * row_dots(pair[:, 1], step))[:, None] * pair[:, 0]
     search.trial[kept] += _soften(step, search.variances, 1)
     return done
 

@@ -67,9 +67,7 @@ def _count(batch: Batch, *, vocabulary: Vocabulary, engine: Engine) -> tuple[tup
 def _shard(counted: tuple[Batch, np.ndarray], *, cap: float, scale: Scale, engine: Engine) -> tuple[Shard, Totals]:
     (counts, ratings, first_row), lengths = counted
     if (lengths > cap).any():
-        counts = counts._replace(data=counts.data.copy())
-        for row in np.flatnonzero(lengths > cap):
-            counts.data[counts.indptr[row] : counts.indptr[row + 1]] *= cap / lengths[row]
+        counts = engine.scale_rows(counts, cap / np.maximum(lengths, cap))
     filled = lengths > 0
     counts = counts._replace(indptr=counts.indptr[np.append(True, filled)]).between(0, len(filled))
     by_word = engine.transpose(counts)

@@ -21,13 +21,13 @@ class Curvature(NamedTuple):
     @classmethod
     def of_documents(cls, word_sums: np.ndarray, squares: np.ndarray, total: float) -> "Curvature":
         """From the shards' Xᵀθ and Σ n θθᵀ, and the sum of n."""
-        mean = word_sums.sum(axis=0) / total
+        mean = np.einsum("wk->k", word_sums, dtype=float) / total
         return cls(*map(floats, (mean, *eigen(squares / total - np.outer(mean, mean)))))
 
     def squared_lengths(self, rows: np.ndarray, engine: Engine) -> np.ndarray:
         """The variance that each row adds to the logits."""
         rotated = engine.matmul(rows, self.axes * np.sqrt(self.variances))
-        return np.einsum("ik,ik->i", rotated, rotated)
+        return floats(engine.row_dots(rotated, rotated))
 
     def step(
         self,
@@ -41,7 +41,7 @@ class Curvature(NamedTuple):
         softness: float = 0.0,
     ) -> np.ndarray:
         """Newton steps. A row whose `expected` partner is far from the mean is stiffer in that direction."""
-        stiff = None if expected is None else engine.matmul(expected - self.mean, self.axes)
+        stiff = None if expected is None else engine.matmul(engine.add_rows(expected, -1, self.mean), self.axes)
         rotated = engine.matmul(gradient, self.axes)
         step = engine.newton_rows(
             rotated, counts, self.variances, ridge, stiff=stiff, stiffness=stiffness, softness=softness

@@ -45,12 +45,10 @@ class DocumentStep:
     def __call__(self, shard: Shard, theta: np.ndarray) -> tuple[np.ndarray, Sums]:
         engine = self.engine
         if self.change:
-            theta = engine.matmul(theta, self.change.matrix)
-            theta -= self.change.offset
+            theta = engine.add_rows(engine.matmul(theta, self.change.matrix), -1, self.change.offset)
         observed = engine.sparse_matmul(shard.by_document, self.R)
         log_z, mean = engine.softmax_pass(self.R, self.b, theta, with_mean=True)
-        gradient = observed - shard.lengths[:, None] * mean
-        gradient -= np.float32(2 * self.doc_reg) * theta
+        gradient = engine.add_rows(engine.add_rows(observed, -shard.lengths, mean), -2 * self.doc_reg, theta)
         step = self.curvature.step(
             gradient, CAUTION * shard.lengths, 2 * self.doc_reg, engine, expected=mean, stiffness=STIFFNESS
         )
@@ -60,12 +58,11 @@ class DocumentStep:
         """Move θ from 0 by as much of `step` as gains."""
         log_z = self.engine.softmax_pass(self.R, self.b, np.zeros((1, step.shape[1])))[0].repeat(len(step))
         observed = self.engine.sparse_matmul(shard.by_document, self.R)
-        return self._settle(shard, observed, np.zeros_like(step), log_z, step)
+        return self._settle(shard, observed, np.zeros(step.shape, np.float32), log_z, step)
 
     def _fit(self, observed: np.ndarray, theta: np.ndarray) -> np.ndarray:
         """The part of each document's value that needs no dense pass."""
-        dots, squares = np.einsum("dk,dk->d", observed, theta), np.einsum("dk,dk->d", theta, theta)
-        return dots.astype(float) - self.doc_reg * squares
+        return self.engine.row_dots(observed, theta) - self.doc_reg * self.engine.row_dots(theta, theta)
 
     def _settle(
         self, shard: Shard, observed: np.ndarray, start: np.ndarray, log_z: np.ndarray, step: np.ndarray
@@ -74,7 +71,7 @@ class DocumentStep:
         engine, lengths = self.engine, shard.lengths
         expected = np.zeros((len(self.R), self.R.shape[1] + 1)) if self.with_sums else None
         before = self._fit(observed, start) - lengths * log_z
-        theta, value = start + step, 0.0
+        theta, value = engine.add_rows(start, 1, step), 0.0
         rows: np.ndarray | slice = slice(None)
         for shortening in SHORTENINGS:
             if shortening < 1:
@@ -93,6 +90,6 @@ class DocumentStep:
         sums = Sums(value, engine.gram(theta, theta, lengths))
         if self.with_sums:
             moments = np.vstack([engine.gram(theta, theta), engine.weighted_sum(np.ones_like(lengths), theta)])
-            word_sums = engine.sparse_matmul(shard.by_word, theta).astype(float)
+            word_sums = engine.sparse_matmul(shard.by_word, theta)
             sums = sums._replace(observed=word_sums, expected=expected, moments=moments)
         return theta, sums

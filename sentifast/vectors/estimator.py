@@ -15,15 +15,16 @@ from tqdm import tqdm
 from sentifast.kernels.checks import Rows, as_floats, check_number
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.newton import newton_theta
+from sentifast.kernels.runtime import require_memory
 from sentifast.partitioned import is_dask, map_partitions
 from sentifast.storage import Saveable, require_same_tokenizer
 from sentifast.text import Tokenizer, Vocabulary, encode
 from sentifast.vectors.batches import canonical_counts, is_count_matrix, read_corpus, read_pairs
-from sentifast.vectors.corpus import build_corpus
+from sentifast.vectors.corpus import Corpus, build_corpus
 from sentifast.vectors.objective import Parameters
 from sentifast.vectors.ratings import Scale
 from sentifast.vectors.shards.memory import Column, Store
-from sentifast.vectors.training import Settings, Trained, train
+from sentifast.vectors.training import Settings, Trained, sketch, train
 from sentifast.vectors.vocabulary import choose_words, given_words
 from sentifast.vectors.word_vectors import WordVectors, unit_rows
 
@@ -148,16 +149,12 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         y: ratings on any scale, NaN or None where unrated; a column for each aspect; or category names.
         """
         self._check_parameters()
-        if is_dask(X) or not is_count_matrix(X):
-            return self._fit(*read_corpus(X, y, self.tokenizer, self.n_threads))
-        counts = self._as_counts(X, self._continues())
-        words = None if self._continues() or self.vocabulary is not None else _column_names(X, counts.n_columns)
-        return self._fit(*read_corpus(counts, y, None, self.n_threads), counts.n_columns, words)
+        return self._fit(*self._read(X, y))
 
     def fit_stream(self, batches: Iterable[tuple[Any, Any]]) -> Self:
         """Train on `(texts, ratings)` batches, read once and kept in temporary files. Ratings may be None."""
         self._check_parameters()
-        return self._fit(*read_pairs(batches, self.tokenizer, self.n_threads))
+        return self._fit(*self._build(*read_pairs(batches, self.tokenizer, self.n_threads)))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and return the documents' features. Texts are tokenised once, and held in memory."""
@@ -165,36 +162,57 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             X = encode(X, tokenizer=self.tokenizer, n_threads=self.n_threads)
         return self.fit(X, y).transform(X)
 
-    def _fit(
-        self, store: Store, batches: Column, n_columns: int | None = None, column_names: list[str] | None = None
-    ) -> Self:
+    def sketch(self, X: Any, y: Any = None) -> WordVectors:
+        """The vectors that training would start from, in a third of the time. This estimator stays as it is."""
+        fresh = type(self)(**self.get_params())
+        fresh._check_parameters()
+        corpus, words, _ = fresh._read(X, y)
+        with self._engine.blas():
+            R, _, psi = sketch(corpus, Settings.of(self), self._engine)
+        return WordVectors(words, R, psi[:, :-1], psi[:, -1], corpus.scale.targets)
+
+    @property
+    def _engine(self) -> Engine:
+        return Engine(self.n_threads, self.backend)
+
+    def _read(self, X: Any, y: Any) -> tuple[Corpus, list[str], list[str]]:
+        if is_dask(X) or not is_count_matrix(X):
+            return self._build(*read_corpus(X, y, self.tokenizer, self.n_threads))
+        counts = self._as_counts(X, self._continues())
+        return self._build(*read_corpus(counts, y, None, self.n_threads), _column_names(X, counts.n_columns))
+
+    def _build(
+        self, store: Store, batches: Column, columns: list[str] | None = None
+    ) -> tuple[Corpus, list[str], list[str]]:
+        """The corpus, its words and the words skipped. `columns` are the default names of a count matrix's."""
         if not batches:
             raise ValueError("X is empty: there is no document to train on")
-        engine, continues, skipped = Engine(self.n_threads, self.backend), self._continues(), []
-        if continues:
-            words, skipped = self.vectors_.index_to_key, self.skipped_words_
-        elif self.vocabulary is not None or n_columns:
-            words = column_names or given_words(self.vocabulary)
+        skipped, scale = [], None
+        if self._continues():
+            words, skipped, scale = self.vectors_.index_to_key, self.skipped_words_, self._scale
+        elif self.vocabulary is not None or columns:
+            words = given_words(columns if self.vocabulary is None else self.vocabulary)
         else:
             words, skipped = choose_words(store, batches, self.max_features, self.skip_top, self.n_threads)
-        if n_columns not in (None, len(words)):
-            raise ValueError(f"X has {n_columns:,} columns, but the vocabulary has {len(words):,} words")
-        earlier, scale = (self._trained, self._scale) if continues else (None, None)
-
-        with engine.blas(), _progress(self.verbose) as report:
-            corpus = build_corpus(
-                store, batches, Vocabulary(words), self.max_doc_weight, self.rating_range, scale, engine
-            )
-            trained = train(corpus, Settings.of(self), engine, earlier, report)
-        if not (n_columns or continues):
+        if columns and len(columns) != len(words):
+            raise ValueError(f"X has {len(columns):,} columns, but the vocabulary has {len(words):,} words")
+        if not (columns or self._continues()):
             for stale in _INPUT_ATTRIBUTES:
                 self.__dict__.pop(stale, None)
+        options = self.max_doc_weight, self.rating_range, scale, self._engine
+        return build_corpus(store, batches, Vocabulary(words), *options), words, skipped
+
+    def _fit(self, corpus: Corpus, words: list[str], skipped: list[str]) -> Self:
+        earlier = self._trained if self._continues() else None
+        with self._engine.blas(), _progress(self.verbose) as report:
+            trained = train(corpus, Settings.of(self), self._engine, earlier, report)
         return self._adopt(words, skipped, trained, corpus.scale)
 
     def _adopt(self, words: list[str], skipped: list[str], trained: Trained, scale: Scale) -> Self:
         R, self.bias_, psi = trained.parameters
         self.vectors_: WordVectors = WordVectors(words, R, psi[:, :-1], psi[:, -1], scale.targets)
-        self.targets_, self.psi_, self.psi_bias_ = scale.targets, None, None
+        self.targets_, self.psi_ = scale.targets, None
+        self.psi_bias_: float | np.ndarray | None = None
         if len(psi):
             rows, biases = self.vectors_.psi, self.vectors_.psi_bias
             self.psi_, self.psi_bias_ = (rows[0], float(biases[0])) if len(psi) == 1 else (rows, biases)
@@ -221,15 +239,13 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def _count(self, X: Any) -> Rows:
         if is_count_matrix(X):
             return self._as_counts(X, fitted=True)
-        if self.vectors_.index_to_key[0] == "x0" and self.vectors_.index_to_key == _column_names(
-            None, len(self.vectors_)
-        ):
+        words = self.vectors_.index_to_key
+        if words[0] == "x0" and words == _column_names(None, len(words)):
             raise ValueError("this model was fitted on counts with no vocabulary=, so it takes counts and not texts")
         return Rows.of(self._vocabulary.count(X, tokenizer=self.tokenizer, n_threads=self.n_threads))
 
     def _features(self, X: Any) -> np.ndarray:
-        engine = Engine(self.n_threads, self.backend)
-        return unit_rows(engine.sparse_matmul(self._count(X), self.vectors_.vectors, "presence"))
+        return unit_rows(self._engine.sparse_matmul(self._count(X), self.vectors_.vectors, "presence"))
 
     def transform(self, X: Any) -> Any:
         """Each document's sum of its distinct words' vectors, at unit length; zero if it has no known word.
@@ -283,17 +299,18 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         for name in ("doc_reg", "word_reg"):
             check_number(name, state[name], 0, above=True)
         trained = Trained(Parameters(R, state["b"], state["psi"]), *(state[name] for name in Trained._fields[1:]))
-        vars(model).update({name: state["inputs"][name] for name in _INPUT_ATTRIBUTES if name in state["inputs"]})
-        return model._adopt(state["words"], state["skipped_words"], trained, Scale(*map(state.get, Scale._fields)))
+        model.__dict__.update({name: state["inputs"][name] for name in _INPUT_ATTRIBUTES if name in state["inputs"]})
+        return model._adopt(
+            state["words"], state["skipped_words"], trained, Scale(*(state[name] for name in Scale._fields))
+        )
 
 
 def _column_names(X: Any, n_columns: int) -> list[str]:
     names = list(getattr(X, "columns", ()))
-    return (
-        given_words(names)
-        if names and all(isinstance(name, str) for name in names)
-        else [f"x{i}" for i in range(n_columns)]
-    )
+    if names and all(isinstance(name, str) for name in names):
+        return names
+    require_memory(500 * n_columns, f"A vocabulary of {n_columns:,} words")
+    return [f"x{column}" for column in range(n_columns)]
 
 
 @contextmanager

@@ -44,7 +44,6 @@ class Trainer:
 
     def start(self, parameters: Parameters) -> State:
         corpus, objective = self.corpus, self.objective
-        parameters = parameters._replace(psi=objective.fit_psi(parameters.R, parameters.psi))
         guess, axes = projection(parameters.R, corpus.totals.root_counts, objective.doc_reg, objective.engine)
         first = partial(_first_step, step=self._document_step(parameters), guess=guess, axes=axes)
         theta, sums = corpus.store.map(first, corpus.shards)

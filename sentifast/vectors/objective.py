@@ -76,12 +76,13 @@ class Objective:
         values, slope, curvature = self.engine.logistic_rows(counts[0], counts[1], R, psi[:-1], psi[-1])
         return values.sum() - self.psi_reg * (psi[:-1] ** 2).sum(), slope, curvature
 
-    def fit_psi(self, R: np.ndarray, start: np.ndarray) -> np.ndarray:
+    def fit_psi(self, R: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
         """Each target's logistic regression on the word vectors, by Newton's method.
 
         With no weight on sentiment ψ moves no vector, but it is still fitted, so that words have a polarity.
         """
-        fitted, design = start.copy(), np.column_stack([R, np.ones(len(R), np.float32)])
+        design = np.column_stack([R, np.ones(len(R), np.float32)])
+        fitted = np.zeros((len(self.sentiment), design.shape[1])) if start is None else start.copy()
         ridge = np.append(np.full(R.shape[1], 2 * self.psi_reg), 0)
         for counts, psi in zip((self.sentiment_weight or 1) * self.sentiment, fitted, strict=True):
             value, slope, curvature = self._psi_value(counts, R, psi)

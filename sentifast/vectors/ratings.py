@@ -57,8 +57,8 @@ def read_ratings(y: Any, n_documents: int) -> Ratings | None:
         names, table = list(y), np.array([list(column) for column in y.values()], dtype=object).T
     elif hasattr(y, "__array__"):
         names, table = list(getattr(y, "columns", ())), np.asarray(y)
-        if np.ma.isMaskedArray(y):
-            table = np.where(np.ma.getmaskarray(y), None, table)
+        if isinstance(y, np.ma.MaskedArray):
+            table = np.array(y.tolist(), dtype=object)
     elif isinstance(y, Iterable) and not isinstance(y, str | bytes):
         cells = list(y)
         names, table = [], np.array(cells, dtype=float if set(map(type, cells)) <= {int, float, bool} else object)

@@ -46,18 +46,18 @@ class Projection:
 
     def __call__(self, shard: Shard) -> _Moments:
         theta = self.theta(shard)
-        word_sums = self.engine.sparse_matmul(shard.by_word, theta, self.weighting).astype(float)
+        word_sums = self.engine.sparse_matmul(shard.by_word, theta, self.weighting)
         return _Moments(word_sums, self.engine.gram(theta, theta, shard.root_lengths))
 
 
-def _orthonormal(A: np.ndarray, engine: Engine) -> tuple[np.ndarray, np.ndarray]:
-    """A's left singular vectors, zero beyond its rank, and its singular values."""
-    size = abs(A).max() or 1
-    A = floats(A / size)
+def _orthonormal(A: np.ndarray, engine: Engine) -> np.ndarray:
+    """A's left singular vectors, zero beyond its rank."""
+    A = floats(A)
+    A = A / (max(A.max(), -A.min()) or 1)  # keeps the squares within float32
     values, axes = eigen(engine.gram(A, A))
     values[values < 1e-6 * values[0]] = 0
     scales = np.divide(1, np.sqrt(values), out=np.zeros_like(values), where=values > 0)
-    return engine.matmul(A, axes * scales), np.sqrt(values) * size
+    return engine.matmul(A, axes * scales)
 
 
 def subspace(corpus: Corpus, n_components: int, random: np.random.Generator, engine: Engine) -> np.ndarray:
@@ -70,7 +70,7 @@ def subspace(corpus: Corpus, n_components: int, random: np.random.Generator, eng
         basis *= scales
         basis -= floats(engine.weighted_sum(roots / roots.sum(), basis))
         sweep = Projection(basis, np.ones(width), roots.sum() / corpus.totals.n_documents, engine)
-        basis, _ = _orthonormal(corpus.store.sum(sweep, corpus.shards).word_sums * scales, engine)
+        basis = _orthonormal(floats(corpus.store.sum(sweep, corpus.shards).word_sums) * scales, engine)
     return basis * scales
 
 
@@ -80,11 +80,11 @@ def auto_regularisation(corpus: Corpus, basis: np.ndarray, n_components: int, en
     directions = basis * floats(frequencies)[:, None]
     # Fewer rows and fewer sweeps both underestimate σ_K, so one shard usually shows that it is past the cap.
     for shards in [corpus.shards[:1]] * 2 + [corpus.shards] * SPECTRUM_SWEEPS:
-        directions, _ = _orthonormal(directions, engine)
+        directions = _orthonormal(directions, engine)
         centred = directions - floats(engine.weighted_sum(frequencies, directions))
         sweep = Projection(centred, np.zeros(basis.shape[1]), 1.0, engine, weighting="raw")
         product = corpus.store.sum(sweep, shards).word_sums
-        product -= np.outer(frequencies, product.sum(axis=0))
+        product = engine.add_rows(product, -frequencies, engine.weighted_sum(np.ones(len(product)), product))
         squares = eigen(engine.gram(directions, product))[0][:n_components]
         if squares[-1] >= (4 * MAX_AUTO_REG) ** 2:
             break
@@ -109,7 +109,7 @@ def match(
     solve = partial(Curvature.step, counts=roots, ridge=2 * word_reg, engine=engine, softness=WORD_SOFTNESS)
     for _ in range(MATCHING_SWEEPS):
         moments = corpus.store.sum(projection(R, roots, doc_reg, engine)[0], corpus.shards)
-        curvature = Curvature.of_documents(*moments, roots.sum())
+        curvature = Curvature.of_documents(moments.word_sums, moments.squares, roots.sum())
         bold = curvature._replace(variances=curvature.variances / WORD_BOLDNESS)
         R = solve(bold, floats(moments.word_sums) - floats(roots)[:, None] * curvature.mean)
     b = np.log(np.where(counts > 0, counts, UNSEEN_COUNT * counts[counts > 0].min()) / counts.sum())

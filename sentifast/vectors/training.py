@@ -92,23 +92,40 @@ def _cold_start(
     return *start.match(corpus, basis[:, :K], *penalties, engine), penalties
 
 
+def _objective(
+    corpus: Corpus, settings: Settings, penalties: tuple[float, float], engine: Engine, earlier: Trained | None = None
+) -> Objective:
+    (doc_reg, word_reg), counts = penalties, corpus.totals.word_counts
+    literal = isinstance(settings.sentiment_weight, str)
+    weight, sentiment = 1.0 if literal else float(settings.sentiment_weight), sentiment_counts(corpus, literal)
+    if earlier and len(earlier.sentiment):
+        sentiment += earlier.sentiment
+    prior = _warm_prior(earlier, weight, engine) if earlier else Prior(np.full(len(counts), word_reg))
+    return Objective(counts, sentiment, weight, doc_reg, 0.0 if literal else doc_reg, prior, engine)
+
+
+def _require_memory(corpus: Corpus, K: int) -> None:
+    counts = corpus.totals.word_counts
+    needed = BYTES_PER_PARAMETER * K * (len(counts) + K) + 40 * K * corpus.totals.n_documents // len(corpus.shards)
+    require_memory(needed, f"Training {len(counts):,} words in {K:,} dimensions")
+
+
+def sketch(corpus: Corpus, settings: Settings, engine: Engine) -> Parameters:
+    """The start alone."""
+    _require_memory(corpus, settings.n_components)
+    R, b, penalties = _cold_start(corpus, settings, engine)
+    return Parameters(R, b, _objective(corpus, settings, penalties, engine).fit_psi(R))
+
+
 def train(
     corpus: Corpus, settings: Settings, engine: Engine, earlier: Trained | None, report: Callable[[list[float]], None]
 ) -> Trained:
     """Fit afresh, or go on from `earlier`. `report` gets the losses after the start and after each round."""
     counts, K = corpus.totals.word_counts, settings.n_components
-    needed = BYTES_PER_PARAMETER * K * (len(counts) + K) + 40 * K * corpus.totals.n_documents // len(corpus.shards)
-    require_memory(needed, f"Training {len(counts):,} words in {K:,} dimensions")
+    _require_memory(corpus, K)
     checkpoint = None
     if settings.checkpoint is not None:
         checkpoint = Checkpoint(settings.checkpoint, _identity(corpus, settings, earlier), corpus.store)
-
-    literal = isinstance(settings.sentiment_weight, str)
-    weight = 1.0 if literal else float(settings.sentiment_weight)
-    sentiment = sentiment_counts(corpus, literal)
-    psi = np.zeros((len(sentiment), K + 1))
-    if earlier and len(earlier.sentiment):
-        sentiment, psi = sentiment + earlier.sentiment, earlier.parameters.psi
 
     resumed = checkpoint.load() if checkpoint else None
     if resumed:
@@ -117,12 +134,10 @@ def train(
         (R, b, _), penalties = earlier.parameters, (earlier.doc_reg, earlier.word_reg)
     else:
         R, b, penalties = _cold_start(corpus, settings, engine)
-    doc_reg, word_reg = penalties
-    prior = _warm_prior(earlier, weight, engine) if earlier else Prior(np.full(len(counts), word_reg))
-    objective = Objective(counts, sentiment, weight, doc_reg, 0.0 if literal else doc_reg, prior, engine)
+    objective = _objective(corpus, settings, penalties, engine, earlier)
     trainer = Trainer(corpus, objective)
     if not resumed:
-        state = trainer.start(Parameters(R, b, psi))
+        state = trainer.start(Parameters(R, b, objective.fit_psi(R)))
         if checkpoint:
             checkpoint.save(state, penalties)
     report(state.losses)
@@ -135,4 +150,4 @@ def train(
     precision = counts * np.trace(state.sums.token_squares) / (K * counts.sum())
     if earlier:
         counts, precision = counts + earlier.word_counts, precision + earlier.precision
-    return Trained(state.parameters, doc_reg, word_reg, state.losses, counts, precision, sentiment)
+    return Trained(state.parameters, *penalties, state.losses, counts, precision, objective.sentiment)

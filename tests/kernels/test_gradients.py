@@ -163,6 +163,9 @@ def test_products(backend, D, V, K):
     assert_matches(found, [dense @ R, np.sqrt(dense) @ R, np.sign(dense) @ R])
     found = engine.matmul(theta, R.T), engine.gram(theta, dense, weights), engine.row_sums(rows, "root")
     assert_matches(found, [theta.astype(float) @ R.T, theta.T @ (weights[:, None] * dense), np.sqrt(dense).sum(axis=1)])
+    found = engine.add_rows(theta, weights, theta), engine.add_rows(theta, -2, R[0]), engine.row_dots(theta, theta)
+    assert_matches(found, [theta * (1 + weights[:, None]), theta - 2 * R[0], (theta.astype(float) ** 2).sum(axis=1)])
+    assert_allclose(engine.scale_rows(rows, weights).to_scipy().toarray(), weights[:, None] * dense, rtol=1e-6)
     assert_array_equal(engine.transpose(rows).to_scipy().toarray(), dense.T)
 
 

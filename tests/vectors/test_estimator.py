@@ -68,6 +68,13 @@ def test_in_a_pipeline(reviews, more_reviews):
     assert pipeline[-1].feature_names_in_[-1] == "sentimentvectors5"
 
 
+def test_a_sketch_is_the_start(reviews):
+    estimator = sf.SentimentVectors(6, max_iter=0)
+    sketch = estimator.sketch(*reviews)
+    assert not hasattr(estimator, "vectors_")
+    assert_array_equal(sketch.polarities(), estimator.fit(*reviews).vectors_.polarities())
+
+
 def test_progress_only_on_request(reviews, capsys):
     sf.SentimentVectors(6).fit(*reviews)
     assert capsys.readouterr() == ("", "")

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -51,7 +52,7 @@ def test_uneven_batches_that_are_empty_unrated_or_of_one_category(reviews):
         [None] * 2 + [f"{s} stars" for s in reviews[1][order]],
     )
     cuts = [0, 0, 2, 9, 100, 602]
-    streamed = estimator().fit_stream((texts[a:b], labels[a:b]) for a, b in zip(cuts, cuts[1:], strict=False))
+    streamed = estimator().fit_stream((texts[a:b], labels[a:b]) for a, b in pairwise(cuts))
     assert_allclose(streamed.loss_curve_, estimator().fit(texts, labels).loss_curve_, rtol=1e-4)
 
 
@@ -172,7 +173,7 @@ def test_a_warm_start_learns_from_new_documents_and_keeps_the_rest(reviews, more
     assert new.index_to_key == old.index_to_key
     assert (np.diff(model.loss_curve_) < 0).all()
     assert new.polarity("filler30") > max(0.2, old.polarity("filler30") + 0.2)
-    assert_allclose(new["topic0word1"], old["topic0word1"], atol=0.1)
+    assert np.linalg.norm(new["topic0word1"] - old["topic0word1"]) < 0.1 * np.linalg.norm(old["topic0word1"])
     assert model.fit(more_reviews[0][:3]).vectors_.polarity("bad0") == pytest.approx(new.polarity("bad0"), abs=0.02)
     with pytest.raises(ValueError, match="outside the rating_range"):
         model.fit(["good0", "bad0"], [10, 1])

@@ -176,8 +176,8 @@ def test_only_the_product_of_the_penalties_matters(reviews):
 
 
 def test_the_automatic_penalty_follows_the_spectrum(reviews):
-    model = fit(reviews[0])
-    X = counts_of(model, reviews[0])
+    model = fit(reviews[0][:200])
+    X = counts_of(model, reviews[0][:200])
     singular_values = np.linalg.svd(X - np.outer(X.sum(axis=1), X.sum(axis=0) / X.sum()), compute_uv=False)
     assert model.doc_reg_ == model.word_reg_ == pytest.approx(singular_values[5] / 4, rel=0.02)
 

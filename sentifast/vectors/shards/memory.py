@@ -4,15 +4,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 Column = list[Any]
 
 
 def add(total: Any, more: Any) -> Any:
-    """Add two sums: named tuples field by field, anything else with `+`. None is nothing."""
+    """Add two sums: named tuples field by field, float32 in float64, anything else with `+`. None is nothing."""
     if total is None or more is None:
         return more if total is None else total
     if isinstance(total, tuple):
         return type(total)(*map(add, total, more))
+    if isinstance(total, np.ndarray) and total.dtype == np.float32:
+        return np.add(total, more, dtype=float)
     return total + more
 
 
