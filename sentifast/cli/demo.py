@@ -58,7 +58,7 @@ def demo(reviews: int, threads: int | None, as_json: bool) -> None:
     texts, labels = _reviews(reviews)
     cut = len(texts) * 4 // 5
     train, known, test, truth = texts[:cut], labels[:cut], texts[cut:], labels[cut:]
-    say(f"{cut:,} reviews to train on and {len(test):,} held out, from {CREDIT}.")
+    say(f"{cut:,} reviews to train on and {len(test):,} held out, from\n{CREDIT}.")
     say(f"Kernels: {config()['instruction set']}, {resolve_threads(threads)} thread(s).")
 
     model = timed("vectors", sentifast.SentimentVectors(n_threads=threads).fit, train, known)
@@ -80,8 +80,12 @@ def demo(reviews: int, threads: int | None, as_json: bool) -> None:
     lexicon = timed("lexicon", sentifast.induce_lexicon, train, n_threads=threads).lexicon_
     say(f"\n3. Lexicon from {len(seeds)} seed words, no label and no dictionary: {len(lexicon):,} words in "
         f"{facts['lexicon_seconds']:.2f} s")  # fmt: skip
-    for side, ranked in (("positive", lexicon.most_positive), ("negative", lexicon.most_negative)):
-        listed(f"new {side} words", [pair for pair in ranked(7 + len(seeds)) if pair[0] not in seeds][:7])
+    # Forms of the seeds, such as "nicely", come first and are no news.
+    stems = tuple(seed[:4] for seed in seeds)
+    common = [word for word in words.index_to_key[:2000] if word in lexicon and not word.startswith(stems)]
+    ranked = [(word, lexicon[word]) for word in sorted(common, key=lexicon.__getitem__)]
+    listed("common and positive", ranked[::-1][:7])
+    listed("common and negative", ranked[:7])
 
     unsupervised = timed("from_lexicon", sentifast.SentimentClassifier.from_lexicon, lexicon, train, n_threads=threads)
     facts["from_lexicon_accuracy"] = float(unsupervised.score(test, truth))
