@@ -42,7 +42,7 @@ def classifiers() -> None:
     rows = [compare("IMDB", lexicon, tokens, encode(test.texts, punctuation=True), test.labels)]
     for name, share in (("IMDB, 9:1", 0.9), ("IMDB, 1:9", 0.1)):
         unlabeled = sample(train.texts, train.labels, share)[0]
-        rows.append(compare(name, lexicon, unlabeled, *sample(test.texts, test.labels, share)))
+        rows.append(compare(name, wordnet_lexicon(unlabeled), unlabeled, *sample(test.texts, test.labels, share)))
     sentences, labels, _ = products()
     opinions = [text for text, label in zip(sentences, labels, strict=True) if label != "none"]
     others = {"PL04": pl04()[:2], "product sentences": (opinions, labels[labels != "none"] == "positive")}

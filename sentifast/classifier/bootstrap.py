@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS
+from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS, given_vectors
 from sentifast.kernels.checks import Rows
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.runtime import resolve_threads
@@ -33,9 +33,9 @@ GAP_PER_SPREAD = 1.4
 LEAST_SHARE = 0.05
 SHARE_ERROR = 0.1
 
-UNCLEAR_SHARE = 0.3  # of each class, nearest the threshold, left unlabelled
+UNCLEAR_SHARE = 0.2  # of each class, nearest the threshold, left unlabelled
 N_FOLDS = 4
-SMOOTHING = 6.0  # texts added to each term's counts
+SMOOTHING = 4.0  # texts added to each term's counts
 
 
 def from_lexicon(
@@ -54,7 +54,9 @@ def from_lexicon(
     positive = scores > _threshold(scores, share)
     low, high = np.quantile(scores[~positive], 1 - UNCLEAR_SHARE), np.quantile(scores[positive], UNCLEAR_SHARE)
     clear = (scores <= low) | (scores >= high)
-    classifier.fit(tokens.take(clear), positive[clear].astype(int), unlabeled=tokens.take(~clear))
+    trains_vectors = classifier.vectors is not None and given_vectors(classifier.vectors) is None
+    unclear = tokens.take(~clear) if trains_vectors and len(tokens) >= MIN_TEXTS else None
+    classifier.fit(tokens.take(clear), positive[clear].astype(int), unlabeled=unclear)
     return classifier.shift(-_threshold(classifier.decision_function(tokens), share))
 
 
@@ -94,13 +96,13 @@ def _refine(lexicon: Lexicon, tokens: Tokens, opinions: np.ndarray, share: float
         return (scores - np.quantile(scores, 1 - share)) / (scores.std() or 1)
 
     def labels(scores: np.ndarray) -> np.ndarray:
-        return expit(4 * standard(scores))
+        return expit(2 * standard(scores))
 
     engine, opinions = Engine(n_threads), standard(opinions)
     bayes = _NaiveBayes(lexicon, tokens, engine, n_threads)
-    # A third round would drift from sentiment to topic.
-    scores = standard(bayes.scores(labels(standard(bayes.scores(labels(opinions))) + opinions / 2)))
-    scores += (0.1 + 200 / len(tokens.ids) ** 0.5) * opinions  # the less text, the less it can correct the lexicon
+    trust = 250 / len(tokens.ids) ** 0.5  # the less text, the less it can correct the lexicon
+    scores = standard(bayes.scores(labels(opinions))) + (trust + 0.2) * opinions
+    scores = standard(bayes.scores(labels(scores))) + trust * opinions  # a third round would drift to topics
     if len(tokens) >= MIN_TEXTS:
         features = SentimentVectors(max_iter=MAX_ROUNDS, n_threads=n_threads).fit_transform(tokens)
         features -= features.mean(axis=0)

@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 
 import sentifast as sf
-from sentifast.classifier import bootstrap
+
+from_lexicon = sf.SentimentClassifier.from_lexicon
+pytestmark = pytest.mark.filterwarnings("error")
 
 LEXICON = {"good": 1, "nice": 0.8, "bad": -1, "poor": -0.8}
 WORDS = (["bad", "poor", "refund", "broke", "leaks"], ["good", "nice", "sturdy", "fast", "bargain"])
-
-
-def from_lexicon(lexicon, texts, class_prior=None, **parameters):
-    return bootstrap.from_lexicon(sf.SentimentClassifier(**parameters), lexicon, texts, class_prior)
 
 
 def reviews(n, share, seed=0, length=14):
@@ -44,9 +42,9 @@ def test_threads_change_no_bit_and_the_model_is_saved(tmp_path):
     second.save(tmp_path / "model")
     np.testing.assert_array_equal(first.decision_function(texts), sf.load(tmp_path / "model").decision_function(texts))
     assert first.score(texts, labels) > 0.98
+    assert from_lexicon(LEXICON, texts, vectors=None).vectors_ is None
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     "texts", [["good", "bad"], ["good film", "bad film"] * 5, ["good", "bad", *["", "so so"] * 20]]
 )
