@@ -119,7 +119,7 @@ def test_ctrl_c_stops_each_long_call_and_the_next_one_works():
             sent, timer = [], threading.Timer(0.4, interrupt)
             try:
                 timer.start()
-                exec(call)
+                exec(compile(call, name, "exec"))
             except KeyboardInterrupt:
                 if time.process_time() - sent[0] < 2:  # a second on each of two threads
                     print(name)
