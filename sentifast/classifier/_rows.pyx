@@ -47,6 +47,7 @@ cdef Py_ssize_t collapse(
         value = EMPHASIS[min(n_tokens - 1 - token, REACH - 1)]
         for column in range(width - 1, -1, -1):
             term = terms[token * width + column]
+            term = term if <uint32_t>term < n_terms else -1
             place = <uint32_t>(<uint32_t>term * 2654435769U) >> (32 - bits)
             found = seen[place]
             while min(<uint32_t>(found ^ term), <uint32_t>~found):  # neither this term nor free, in one branch
@@ -101,7 +102,7 @@ cdef float embed(
 
 @cython.final
 cdef class Rows:
-    """Takes over a `grams` array whose ids lie below `n_terms`. Methods trust their arrays' shapes and row numbers."""
+    """Takes over a `grams` array and overwrites it. Methods trust their arrays' shapes and row numbers."""
 
     cdef readonly Py_ssize_t n_terms, size
     cdef readonly object sizes  # the terms of each row; `size` is their sum

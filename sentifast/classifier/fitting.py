@@ -1,5 +1,6 @@
 """From labelled tokens and word vectors to one calibrated linear model."""
 
+import string
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,5 +91,7 @@ def fit_model(
     terms = _merge_terms(final, calibration)
     vector_weights = np.array(calibration.vector_slope * final.ridge, np.float32, order="C")
     [bias] = calibration.logits(np.array([[final.svm_bias], [0 * final.ridge_bias], [final.ridge_bias]]))
-    model = LinearModel(ngrams, tokens.punctuation, terms, row_of_word, matrix, vector_weights, bias, prior)
+    # Lists of tokens may have had no marks, and then those of a raw text would only break its phrases.
+    punctuation = tokens.punctuation and any(mark in tokens.words for mark in string.punctuation if mark not in "!?")
+    model = LinearModel(ngrams, punctuation, terms, row_of_word, matrix, vector_weights, bias, prior)
     return model, with_first_class(calibration.logits(scores)).argmax(axis=1)

@@ -6,7 +6,7 @@ would be drowned, since n-grams alone fit the training rows perfectly; so calibr
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,7 +53,6 @@ class Trainer:
     C: float
     seed: int
     n_threads: int
-    tolerance: float = TOLERANCE
     stopped: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -83,7 +82,10 @@ class Trainer:
             return [function(*job) for job in jobs]
         with ThreadPoolExecutor(self.n_threads) as pool:
             try:
-                return list(pool.map(lambda job: function(*job), jobs))
+                futures = [pool.submit(function, *job) for job in jobs]
+                while wait(futures, 0.1).not_done:  # a signal that reaches another thread would not end a plain wait
+                    pass
+                return [future.result() for future in futures]
             except BaseException:
                 self.stopped.set()
                 raise
@@ -151,7 +153,7 @@ class Trainer:
         for _ in range(MAX_EPOCHS):
             order = rng.permutation(len(rows))
             violation = sum(self.rows.descend(order[part], rows, problem, terms) for part in self._slices(len(rows)))
-            if violation < self.tolerance**2 * len(rows):
+            if violation < TOLERANCE**2 * len(rows):
                 break
         return terms[:-1, 0].copy(), float(terms[-1, 0])
 

@@ -77,7 +77,7 @@ cdef Py_ssize_t emoticon_length(const uint8_t* p) noexcept nogil:
         while p[n] == c"3":
             p += 1
         # Not a comparison, as in <30, <3.5 or <3rd.
-        return 0 if is_word(p[n]) or (p[n] in b".," and c"0" <= p[n + 1] <= c"9") else n
+        return 0 if is_word(p[n]) or (p[n] in b".,/" and c"0" <= p[n + 1] <= c"9") else n
     if p[0] == c"^" and p[1] == c"^":
         return 2
     if p[1] == c"_" and not is_word((p - 1)[0]) and not is_word(p[3]):

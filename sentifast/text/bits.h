@@ -58,8 +58,9 @@ static inline void sf_classify(const uint8_t *text, int punctuation, uint64_t *w
         sf_bytes word = SF_WORD(c) | ((c == '\'') & SF_WORD(before) & SF_WORD(after)) |
                         (((c == ',') | SF_BETWEEN(c, '.', '/')) & SF_DIGIT(before) & SF_DIGIT(after));
         sf_bytes sign = punctuation ? SF_BETWEEN(c, '!', '~') & ~word
-                                    : SF_BETWEEN(c, ':', '@') | (c == '!') | (c == '^') | (after == '_');
-        sign |= ((c == 'h') & ((SF_AT(4) == ':') | (SF_AT(5) == ':'))) | ((c == 'w') & (after == 'w'));
+                                    : SF_BETWEEN(c, ':', '@') | (c == '!') | (c == '^');
+        sign |= ((c == 'h') & ((SF_AT(4) == ':') | (SF_AT(5) == ':'))) | ((c == 'w') & (after == 'w')) |
+                (SF_BETWEEN(c, '!', '~') & (after == '_'));
         word_bits |= sf_gather_bits(word) << i;
         sign_bits |= sf_gather_bits(sign) << i;
     }

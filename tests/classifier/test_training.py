@@ -39,7 +39,8 @@ def test_scores_follow_the_documented_formula(fitted):
 
 
 @pytest.mark.parametrize("classes", [("good", "poor"), ("good", "poor", "so-so")])
-def test_the_solvers_agree_with_scikit_learn(reviews, classes):
+def test_the_solvers_agree_with_scikit_learn(reviews, classes, monkeypatch):
+    monkeypatch.setattr("sentifast.classifier.training.TOLERANCE", 1e-5)
     texts, names = reviews(301, classes)
     texts[0] = ""
     labels, rng = np.searchsorted(classes, names), np.random.default_rng(0)
@@ -47,7 +48,7 @@ def test_the_solvers_agree_with_scikit_learn(reviews, classes):
     tokens = encode(texts)
     ngrams, grams = Ngrams.learn(tokens, [1, 2], 1)
     rows = Rows(grams, tokens.offsets, len(ngrams), 1)
-    trainer = Trainer(rows, dense, labels, weights, len(classes), {ngrams.first_id(3): 2}, "naive_bayes", 2.0, 0, 1, 1e-5)
+    trainer = Trainer(rows, dense, labels, weights, len(classes), {ngrams.first_id(3): 2}, "naive_bayes", 2.0, 0, 1)
     [fit] = trainer.fit([np.arange(301)])
     scores = trainer.scores(fit, fit.rows)
 

@@ -19,7 +19,7 @@ CASES = {
     "bad :(. so:P": "bad :( so :p",
     "one<br /><br/>two<P>three</p><a href='x y'>four</a><!-- a > b -->five": "one two three four five",
     "<input disabled type='text'>a <img\nsrc = x>b": "a b",
-    "i <3 it </3 <333 &lt;3 in <30 or <3.5": "i <3 it </3 <3 <3 in 30 or 3.5",
+    "i <3 it </3 <333 &lt;3 in <30 or <3.5 <3/4": "i <3 it </3 <3 <3 in 30 or 3.5 3/4",
     "a < b and c > d, x<y and y>z, <unclosed tag": "a b and c d x y and y z unclosed tag",
     "price<quality so value=great, 5>4": "price quality so value great 5 4",
     "caf&eacute; CAF&EACUTE; caf&#xE9; &amp;quot;x&quot; R&D; &#1114112; a&nbsp;b": "café café café x r d 1114112 a b",
@@ -45,6 +45,12 @@ def test_tokens_wherever_the_text_falls_in_a_block(text, expected):
 def test_punctuation_on_request():
     text = "Good, but (very) dear; 3.5 :) <b>好，坏。"
     assert " ".join(tokenize(text, punctuation=True)) == "good , but ( very ) dear ; 3.5 :) 好 , 坏 ."
+
+
+@given(st.text("ahtwx3d :;=)<>/_-^@.'!&é", max_size=100))
+def test_punctuation_only_adds_marks(text):
+    tokens = tokenize(text, punctuation=True)
+    assert [token for token in tokens if len(token) > 1 or token.isalnum() or token == "!"] == tokenize(text)
 
 
 def test_negations_are_tokens():
