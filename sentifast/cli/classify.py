@@ -44,7 +44,7 @@ def predict(
     The rows come out in order with all their columns, plus prediction, confidence and known_share (of the text's
     words). A lexicon as MODEL adds its score and counts of matches instead.
     """
-    options.check_not_input(output, model)
+    options.check_not_input(output, model, *source.files)
     kind, predictor = models.load(model, "classifier", "lexicon")
     if kind == "lexicon" and (min_confidence or probabilities):
         raise ValueError("a lexicon gives no probabilities; `sentifast train --lexicon` makes a classifier of it")

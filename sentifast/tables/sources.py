@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import os
+import re
 import sys
 import warnings
 import zlib
@@ -31,6 +32,7 @@ FORMATS = {
 }
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _UNLABELLED_FOLDERS = ("unsup", "unlabeled", "unlabelled", "unrated")
+_NAMES = re.compile(r'("?\w[\w .-]{0,40}"?)?([,;\t]"?[^\W\d][\w .-]{0,40}"?)+')
 _KEY_SEARCH = 100_000  # JSON records to search for a key that the first ones leave out
 
 
@@ -52,6 +54,8 @@ def open_table(
     file = Path(path)
     suffix = (file.with_suffix("") if file.suffix.lower() in _OPENERS else file).suffix.lower()
     format = format or next((name for name, suffixes in FORMATS.items() if suffix in suffixes), None)
+    if path == "-" and format in ("parquet", "xlsx"):
+        raise ValueError(f"{format} cannot be read from standard input; name the file")
     with closing(text_lines(path, encoding)) as lines:
         if file.is_dir():
             table = _read_folder(file, encoding)
@@ -98,11 +102,23 @@ def _read_text(
         if line.strip():
             break
     first, lines = "".join(head).strip(), chain(head, lines)
-    if format == "jsonl" or (format is None and first.startswith('{"')):
+    if format == "jsonl" or (format is None and first.startswith(('{"', '[{"'))):
         return _read_json(source, lines, wanted, is_array=first.startswith("["))
     if format == "lines" or (format is None and list(wanted) == ["text"] and not has_header(first, wanted)):
-        return Table(source, ["text"], ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1)))
+        return Table(source, ["text"], _plain_lines(source, lines, None if format else len(head)))
     return read_delimited(source, lines, wanted, namer)
+
+
+def _plain_lines(source: str, lines: Iterator[str], first: int | None) -> Iterator[Row]:
+    """If the format was judged by line `first`, signs of a table are an error. A live pipe allows no look ahead."""
+    for number, line in enumerate(lines, 1):
+        text = line.rstrip("\r\n")
+        if first and number <= HEAD and _NAMES.fullmatch(text) and (number == first or has_header(text, ["text"])):
+            raise ValueError(
+                f"{source}, line {number}: {text[:80]!r} looks like a table's header; name its column with --text, "
+                "or give --input-format (csv or lines)"
+            )
+        yield number, [text]
 
 
 def _read_json(source: str, lines: Iterator[str], wanted: Sequence[Column], is_array: bool) -> Table:

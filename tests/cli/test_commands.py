@@ -183,6 +183,7 @@ def test_demo(run):
     [
         ("predict reviews.csv classifier.sf", "reviews.csv is not a file saved by sentifast"),
         ("predict vectors.sf reviews.csv", "it holds word vectors"),
+        ("predict classifier.sf reviews.csv -o reviews.csv", "also an input"),
         ("predict classifier.sf absent.csv", "does not exist"),
         ("predict classifier.sf reviews.csv -o out.xlsx", "cannot write .xlsx"),
         ("predict classifier.sf reviews.csv --encoding klingon", "not an encoding"),

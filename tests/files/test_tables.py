@@ -107,6 +107,13 @@ def test_one_text_a_line_from_standard_input(monkeypatch, header):
     assert read("-", ["text"]) == [("good, really",), ('5" wide',)]
 
 
+@pytest.mark.parametrize("content", ["review,stars\ngood,5\n", "My export\nid;Text\n1;good\n"])
+def test_a_table_is_not_mistaken_for_lines(saved, content):
+    with pytest.raises(ValueError, match="looks like a table's header"):
+        read(saved(content, "reviews"), ["text"])
+    assert len(read(saved(content, "reviews"), ["text"], format="lines")) == content.count("\n")
+
+
 def test_json_records_may_differ(saved):
     records = [{"text": "a"}, {"Text": "b", "label": 1}, {"label": 0, "text": "c", "id": 3}]
     expected = [("a", None), ("b", 1), ("c", 0)]
