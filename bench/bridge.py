@@ -1,7 +1,6 @@
 """From a lexicon to a classifier and from a corpus to a lexicon, with no label read: `python -m bench.bridge`."""
 
 import sys
-import time
 
 import numpy as np
 
@@ -24,12 +23,10 @@ def sample(texts: list[str], labels: np.ndarray, share: float) -> tuple[Tokens, 
 
 
 def compare(name: str, lexicon: sf.Lexicon, unlabeled: Tokens, test: Tokens, truth: np.ndarray) -> list[object]:
-    start = time.perf_counter()
     classifier = sf.SentimentClassifier.from_lexicon(lexicon, unlabeled, n_threads=THREADS)
-    took = time.perf_counter() - start
     predicted, counted = classifier.predict(test), lexicon.score(test) > 0
     figures = (counted == truth, predicted == truth, truth == 0, predicted == 0)
-    return [name, len(unlabeled), *map(percent, figures), took]
+    return [name, len(unlabeled), *map(percent, figures)]
 
 
 def wordnet_lexicon(tokens: Tokens) -> sf.Lexicon:
@@ -49,7 +46,7 @@ def classifiers() -> None:
     for name, (texts, truth) in others.items():  # scored on the texts that it saw without their labels
         tokens = encode(texts, punctuation=True)
         rows.append(compare(name, wordnet_lexicon(tokens), tokens, tokens, truth))
-    header = ["data", "texts", "lexicon alone", "from_lexicon", "% negative", "% predicted so", "s"]
+    header = ["data", "texts", "lexicon alone", "from_lexicon", "% negative", "% predicted so"]
     print_table("A classifier from 14 seeds and WordNet", header, rows)
 
 
@@ -61,12 +58,11 @@ def lexicons() -> None:
         ("75,000 reviews, 25,000 rated", tokens, ratings),
         ("15,000 reviews", tokens.take(slice(None, None, 5)), None),
     ]:
-        start = time.perf_counter()
         lexicon = sf.induce_lexicon(texts, ratings=given, n_threads=THREADS).lexicon_
-        took, right, scores = time.perf_counter() - start, hits(lexicon, gold, SEEDS), lexicon.score(test.texts)
+        right, scores = hits(lexicon, gold, SEEDS), lexicon.score(test.texts)
         ranked = percent((scores > np.median(scores)) == test.labels)
-        rows.append([name, len(lexicon), len(right), percent(right), ranked, took])
-    header = ["corpus", "words", "General Inquirer words", "% right", "IMDB test, cut at the median", "s"]
+        rows.append([name, len(lexicon), len(right), percent(right), ranked])
+    header = ["corpus", "words", "General Inquirer words", "% right", "IMDB test, cut at the median"]
     print_table("A lexicon from 14 seeds and no dictionary", header, rows)
 
 

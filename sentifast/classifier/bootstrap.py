@@ -17,6 +17,7 @@ from sentifast.kernels.checks import Rows
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.lexicon import Lexicon
+from sentifast.lexicon.scoring import Tally
 from sentifast.text import Tokens, encode
 from sentifast.text.ngrams import Ngrams
 from sentifast.text.tokens import count_ids
@@ -26,8 +27,9 @@ if TYPE_CHECKING:
     from sentifast.classifier.estimator import SentimentClassifier
 
 # A text's balance is Σv / Σ|v| over its words' polarities. People favour kind words, so on IMDB's training reviews,
-# whole or cut short and under three lexicons, negative texts average about 0 and positive ones about 0.45.
-NEUTRAL_BALANCE = 0.21
+# whole or cut short and under several lexicons, negative texts average about 0 and positive ones about 0.45.
+NEUTRAL_BALANCE = 0.22
+STRONGEST_TOKENS = 0.005
 LEAST_CLASS_GAP = 0.46
 GAP_PER_SPREAD = 1.4
 LEAST_SHARE = 0.05
@@ -46,10 +48,14 @@ def from_lexicon(
     lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon)
     threads = resolve_threads(classifier.n_threads)
     tokens = encode(texts, tokenizer=classifier.tokenizer, punctuation=True, n_threads=threads)
-    opinions, share = _read_opinions(lexicon, tokens)
-    share = given_share or share
+    tally = lexicon.tally(tokens)
+    if not (tally.positive.any() and tally.negative.any() and np.ptp(tally.score) > 0):
+        raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
+    polarities = _polarities(lexicon, tokens)
+    share = given_share or _estimate_share(lexicon, tokens, tally, polarities)
 
-    scores = _refine(lexicon, tokens, opinions, share, threads)
+    opinions = tally.score - _evidence(tally) * _mean_balance(tally)  # a text with no match is an average one
+    scores = _refine(polarities, tokens, opinions, share, threads)
     share = given_share or _share_at_gap(scores, share)
     positive = scores > _threshold(scores, share)
     low, high = np.quantile(scores[~positive], 1 - UNCLEAR_SHARE), np.quantile(scores[positive], UNCLEAR_SHARE)
@@ -72,26 +78,49 @@ def _positive_share(class_prior: Any) -> float | None:
     return float(shares[1])
 
 
-def _read_opinions(lexicon: Lexicon, tokens: Tokens) -> tuple[np.ndarray, float]:
-    """Each text's balance above the mean, shrunk where it has few matches, and the positive share that this implies."""
+def _polarities(lexicon: Lexicon, tokens: Tokens) -> np.ndarray:
+    """The polarity that each id matches."""
+    alone = lexicon.tally(Tokens(np.arange(len(tokens.words)), np.arange(len(tokens.words) + 1), tokens.words))
+    return np.sign(alone.score) * alone.strength
+
+
+def _evidence(tally: Tally) -> np.ndarray:
+    """A text's score is its balance times this."""
+    return tally.strength / (tally.strength + 1)
+
+
+def _mean_balance(tally: Tally) -> float:
+    return float(tally.score.sum() / (_evidence(tally).sum() or 1))
+
+
+def _estimate_share(lexicon: Lexicon, tokens: Tokens, tally: Tally, polarities: np.ndarray) -> float:
+    """The share of positive texts. The whole lexicon covers the domain; its strongest words vary less by lexicon."""
+    order, frequencies = np.argsort(-np.abs(polarities), kind="stable"), tokens.frequencies(1)
+    last = order[np.searchsorted(np.cumsum(frequencies[order]), STRONGEST_TOKENS * len(tokens.ids))]
+    used = polarities[frequencies > 0]
+    least = max(min(abs(polarities[last]), used.max(), -used.min()), 1e-9)
+    strongest = np.flatnonzero(np.abs(polarities) >= least).tolist()
+    core = Lexicon({tokens.words[at]: np.sign(polarities[at]) for at in strongest})
+    balances = np.array([_mean_balance(tally), _mean_balance(core.tally(tokens))])
+    gaps = np.array([_class_gap(lexicon, tokens, tally), LEAST_CLASS_GAP])
+    share = np.average(np.clip(0.5 + (balances - NEUTRAL_BALANCE) / gaps, 0, 1), weights=[2, 1])
+    # Counting already leans to the positive, so what it finds negative is a floor on the negative share.
+    counted = np.average(tally.score > 0, weights=_evidence(tally))
+    return float(np.clip(min(share, counted + 0.02), LEAST_SHARE, 1 - LEAST_SHARE))
+
+
+def _class_gap(lexicon: Lexicon, tokens: Tokens, whole: Tally) -> float:
+    """How far apart the classes' balances are, going by the variance that a text's two halves share."""
     bounds = np.column_stack([tokens.offsets[:-1], (tokens.offsets[:-1] + tokens.offsets[1:]) // 2])
-    whole, halves = map(lexicon.tally, (tokens, Tokens(tokens.ids, np.append(bounds, len(tokens.ids)), tokens.words)))
-    if not (whole.positive.any() and whole.negative.any() and np.ptp(whole.score) > 0):
-        raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
-    evidence = whole.strength / (whole.strength + 1)
-    mean = whole.score.sum() / evidence.sum()
-    # What a text's two halves share is its own balance and not chance. The more that varies, the further apart the
-    # classes are.
+    halves = lexicon.tally(Tokens(tokens.ids, np.append(bounds, len(tokens.ids)), tokens.words))
     sizes = halves.strength.reshape(-1, 2)
-    excess = halves.score.reshape(-1, 2) * (sizes + 1) - mean * sizes
+    excess = halves.score.reshape(-1, 2) * (sizes + 1) - _mean_balance(whole) * sizes
     weights = (whole.strength + 1) ** -2
     variance = (weights * excess.prod(axis=1)).sum() / ((weights * sizes.prod(axis=1)).sum() + 1e-9)
-    gap = np.clip(GAP_PER_SPREAD * max(variance, 0) ** 0.5, LEAST_CLASS_GAP, 2)
-    share = np.clip(0.5 + (mean - NEUTRAL_BALANCE) / gap, LEAST_SHARE, 1 - LEAST_SHARE)
-    return whole.score - mean * evidence, float(share)
+    return float(np.clip(GAP_PER_SPREAD * max(variance, 0) ** 0.5, LEAST_CLASS_GAP, 2))
 
 
-def _refine(lexicon: Lexicon, tokens: Tokens, opinions: np.ndarray, share: float, n_threads: int) -> np.ndarray:
+def _refine(polarities: np.ndarray, tokens: Tokens, opinions: np.ndarray, share: float, n_threads: int) -> np.ndarray:
     def standard(scores: np.ndarray) -> np.ndarray:
         return (scores - np.quantile(scores, 1 - share)) / (scores.std() or 1)
 
@@ -99,7 +128,7 @@ def _refine(lexicon: Lexicon, tokens: Tokens, opinions: np.ndarray, share: float
         return expit(2 * standard(scores))
 
     engine, opinions = Engine(n_threads), standard(opinions)
-    bayes = _NaiveBayes(lexicon, tokens, engine, n_threads)
+    bayes = _NaiveBayes(polarities, tokens, engine, n_threads)
     trust = 250 / len(tokens.ids) ** 0.5  # the less text, the less it can correct the lexicon
     scores = standard(bayes.scores(labels(opinions))) + (trust + 0.2) * opinions
     scores = standard(bayes.scores(labels(scores))) + trust * opinions  # a third round would drift to topics
@@ -114,13 +143,13 @@ def _refine(lexicon: Lexicon, tokens: Tokens, opinions: np.ndarray, share: float
 class _NaiveBayes:
     """Over words and pairs, which count the more as the lexicon finds them polar and the less as they name a topic."""
 
-    def __init__(self, lexicon: Lexicon, tokens: Tokens, engine: Engine, n_threads: int) -> None:
+    def __init__(self, polarities: np.ndarray, tokens: Tokens, engine: Engine, n_threads: int) -> None:
         ngrams, grams = Ngrams.learn(tokens, [5], n_threads)
         self.engine, self.terms = engine, Rows.of(count_ids(grams, tokens.offsets, None, len(ngrams), n_threads))
         self.terms.data[:] = 1
         self.texts = engine.transpose(self.terms)
         n_words = len(tokens.words)
-        polar = 0.3 + lexicon.tally(Tokens(np.arange(n_words), np.arange(n_words + 1), tokens.words)).strength
+        polar = 0.3 + np.abs(polarities)
         # A topic's words recur within a text: they are more frequent than their share of the texts would have them.
         expected = -len(tokens) * np.log1p(-np.minimum(np.diff(self.texts.indptr)[:n_words] / len(tokens), 0.99))
         even = np.minimum((expected + 5) / (tokens.frequencies(n_threads) + 5), 1) ** 3

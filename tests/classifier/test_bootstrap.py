@@ -30,6 +30,14 @@ def test_it_finds_the_classes_whatever_their_shares(share):
     assert classifier.predict(["refund broke leaks " * 3, "sturdy fast bargain " * 3]).tolist() == [0, 1]
 
 
+def test_glowing_praise_does_not_hide_the_complaints():
+    random = np.random.default_rng(0)
+    labels = (random.random(600) < 0.7).astype(int)
+    texts = [f"{'good nice good' if label else 'poor'} thing{random.integers(50)}" for label in labels]
+    lexicon = {"good": 1, "nice": 1, "poor": -0.6}
+    assert from_lexicon(lexicon, texts).score(texts, labels) > 0.98
+
+
 @pytest.mark.parametrize("class_prior", [0.7, [0.3, 0.7], np.array([0.3, 0.7], np.float32)])
 def test_a_given_prior_sets_the_predicted_share(class_prior):
     texts, _ = reviews(300, 0.5, length=3)
