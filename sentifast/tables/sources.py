@@ -17,7 +17,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-
 from sentifast.tables.cells import plain
 from sentifast.tables.delimited import Namer, has_header, read_delimited
 from sentifast.tables.table import HEAD, Column, Row, Table, count_found, missing_column, name_key, note_title
