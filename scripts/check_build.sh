@@ -19,6 +19,11 @@ cd "$scratch/source"
 
 compile() { "$python" setup.py --quiet build_ext --inplace >/dev/null; }
 
+compile_kernels() {
+    find sentifast -name '*.pyx' -not -path 'sentifast/kernels/*' -delete
+    compile
+}
+
 # run_tests "DEFAULT ARGUMENTS" INTERPRETER...
 run_tests() {
     [ ${#chosen[@]} -gt 0 ] || read -ra chosen <<<"$1"
@@ -53,8 +58,8 @@ check_sdist() {
 check_git() { install_and_demo "git+file://$checkout"; }
 
 check_clang() {
-    CC=clang LDSHARED="clang -shared" compile
-    run_tests "tests/kernels tests/text" "$python"
+    CC=clang LDSHARED="clang -shared" compile_kernels
+    run_tests tests/kernels "$python"
 }
 
 check_no_openmp() {
@@ -62,7 +67,7 @@ check_no_openmp() {
     echo '#error "no OpenMP"' >"$scratch/include/omp.h"
     CPPFLAGS="-I$scratch/include" compile
     "$python" -m sentifast info | grep "kernels run on one thread"
-    run_tests "tests/kernels tests/text" "$python"
+    run_tests tests/kernels "$python"
     "$python" -m sentifast demo --reviews 2000
 }
 
@@ -70,7 +75,7 @@ check_no_openmp() {
 check_lanes16() {
     sed -i 's/target("avx512f,/target("/' sentifast/kernels/dispatch.h
     sed -i 's/ && __builtin_cpu_supports("avx512f")//' sentifast/kernels/platform.h
-    CPPFLAGS=-Wno-psabi compile
+    CPPFLAGS=-Wno-psabi compile_kernels
     run_tests "tests/kernels -k avx512" "$python"
 }
 
@@ -88,7 +93,7 @@ check_aarch64() {
     "$python" -m pip install --target "$root/packages" --only-binary :all: \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 scikit-learn tqdm pytest hypothesis
     CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" SETUPTOOLS_EXT_SUFFIX=.so \
-        CPPFLAGS="-I$root/usr/include/$name -idirafter $root/usr/include" compile
+        CPPFLAGS="-I$root/usr/include/$name -idirafter $root/usr/include" compile_kernels
     PYTHONPATH=$root/packages run_tests "tests/kernels -k baseline" qemu-aarch64 -L "$root" "$root/usr/bin/$name"
 }
 
@@ -112,8 +117,11 @@ PYTHON
 }
 
 check_sanitizers() {
-    flags="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv -fno-omit-frame-pointer"
-    CC=gcc CFLAGS=$flags LDFLAGS=$flags compile
+    # A wrapper puts these flags last, where they override setup.py's.
+    flags="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv -fno-omit-frame-pointer"
+    printf '#!/bin/sh\nexec gcc "$@" %s\n' "$flags" >"$scratch/cc"
+    chmod +x "$scratch/cc"
+    CC=$scratch/cc LDSHARED="$scratch/cc -shared" compile
     # The interpreter keeps memory until it exits, so leak reports would be about it. Its own allocator hides overruns.
     run_tests "tests/kernels tests/text tests/files tests/classifier tests/lexicon --capture=sys" \
         env LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" PYTHONMALLOC=malloc \
