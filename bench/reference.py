@@ -87,6 +87,7 @@ def pytorch_fit(
     word_rate: float = 0.02,
     theta_rate: float = 1.0,
     batch: int = 256,
+    longest: float = 1.0,
     epochs: int = 30,
 ) -> tuple[float, list[float]]:
     """Seconds for PyTorch to reach `target`, and its loss after each epoch, which is checked off the clock.
@@ -119,7 +120,7 @@ def pytorch_fit(
             optimiser.zero_grad()
             (loss + once * len(rows) / len(lengths)).backward()
             optimiser.step()
-            theta[rows] -= step_sizes[rows] * local.grad
+            theta[rows] -= (step_sizes[rows] * local.grad).renorm(2, 0, longest)
         optimiser.param_groups[0]["lr"] *= 0.7
         spent += time.perf_counter() - start
         losses.append(problem.loss_and_gradients(parameters)[0] / problem.tokens)

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
 MAX_INDEX = 2**31 - 1
+MAX_PENALTY = 1e9
 
 
 class Rows(NamedTuple):
@@ -81,6 +82,13 @@ def check_number(
     if not (is_number and (value > low if above else value >= low) and value < np.inf):
         kind = " or ".join([*map(repr, others), "an integer" if integer else "a finite number"])
         raise ValueError(f"{name} must be {kind} {'above' if above else 'of at least'} {low}, not {value!r}")
+
+
+def check_penalty(name: str, value: Any, *, others: tuple[str, ...] = ()) -> None:
+    """Require a penalty that float32 steps can work with."""
+    check_number(name, value, 0, above=True, others=others)
+    if value not in others and not 1 / MAX_PENALTY <= value <= MAX_PENALTY:
+        raise ValueError(f"{name} must be from {1 / MAX_PENALTY:g} to {MAX_PENALTY:g}, not {value!r}")
 
 
 def _check_structure(X: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters, check_number
+from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters, check_number, check_penalty
 from sentifast.kernels.engine import Engine, floats
 from sentifast.kernels.runtime import require_memory
 
@@ -68,7 +68,7 @@ def newton_theta(
     """
     R, b = as_word_parameters(R, b)
     counts = as_counts(X, len(R))
-    check_number("doc_reg", doc_reg, 0, above=True)
+    check_penalty("doc_reg", doc_reg)
     check_number("tol", tol, 0)
     check_number("max_iter", max_iter, 1, integer=True)
     engine, (D, K) = Engine(n_threads, backend), (counts.n_rows, R.shape[1])

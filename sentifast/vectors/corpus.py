@@ -35,6 +35,7 @@ class _Survey(NamedTuple):
 
 class Totals(NamedTuple):
     n_documents: int
+    n_entries: int
     word_counts: np.ndarray
     root_counts: np.ndarray
     rated_counts: np.ndarray  # (V, 2, 2, targets): Σ X_dw [s_d, 1 − s_d], for each side of 0.5
@@ -86,7 +87,9 @@ def _shard(counted: tuple[Batch, np.ndarray], *, cap: float, scale: Scale, engin
         )
     word_counts, root_counts = engine.row_sums(by_word), engine.row_sums(by_word, "root")
     checksum = zlib.crc32(b"".join(part.tobytes() for part in (shard.lengths, word_counts, rated_counts)))
-    return shard, Totals(counts.n_rows, word_counts, root_counts, rated_counts, side_sizes, [checksum])
+    return shard, Totals(
+        counts.n_rows, len(counts.data), word_counts, root_counts, rated_counts, side_sizes, [checksum]
+    )
 
 
 def build_corpus(

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
-from sentifast.kernels.checks import Rows, as_floats, check_number
+from sentifast.kernels.checks import Rows, as_floats, check_number, check_penalty
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.newton import newton_theta
 from sentifast.kernels.runtime import require_memory
@@ -35,8 +35,6 @@ _RULES: dict[str, tuple[tuple[Any, ...], dict[str, Any]]] = {
     "max_features": ((None,), {"low": 1, "integer": True}),
     "skip_top": (("auto",), {"low": 0, "integer": True}),
     "sentiment_weight": (("paper",), {"low": 0}),
-    "doc_reg": (("auto",), {"low": 0, "above": True}),
-    "word_reg": (("auto",), {"low": 0, "above": True}),
     "max_iter": ((), {"low": 0, "integer": True}),
     "tol": (("auto",), {"low": 0}),
     "max_doc_weight": ((None,), {"low": 1}),
@@ -57,7 +55,7 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     doc_reg, word_reg : The penalties λ on θ and ν on the vectors. "auto" follows the corpus's spectrum.
     max_iter : Most rounds of training.
     tol : A round is the last when its word step promises less than this share of the loss gap closed so far.
-        "auto" is from 0.004 on small corpora to 0.15 on large ones; 1e-4 all but converges.
+        "auto" is from 0.003 on small corpora to 0.12 on large ones; 2e-5 all but converges.
     tokenizer : A function from a text to its tokens, instead of the built-in one.
     vocabulary : The words to model, or the names of a count matrix's columns.
     n_threads : None follows OpenMP and the container's quota; -1 is every core. It changes no bit of the result.
@@ -130,6 +128,10 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def _check_parameters(self) -> None:
         for name, (others, limits) in _RULES.items():
             check_number(name, getattr(self, name), **limits, others=others)
+        for name in ("doc_reg", "word_reg"):
+            check_penalty(name, getattr(self, name), others=("auto",))
+        if self.sentiment_weight:
+            check_penalty("sentiment_weight", self.sentiment_weight, others=("paper",))
         if not isinstance(self.random_state, np.random.RandomState | np.random.Generator):
             check_number("random_state", self.random_state, 0, integer=True, others=(None,))
         if not isinstance(self.checkpoint, str | os.PathLike | None):

@@ -1,6 +1,6 @@
 """Ratings, aspects and categories, turned into the paper's s in [0, 1] with one column for each ψ."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set, Sized
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -54,12 +54,14 @@ def read_ratings(y: Any, n_documents: int) -> Ratings | None:
     if y is None:
         return None
     if isinstance(y, Mapping):
+        if not all(isinstance(column, Sized) and len(column) == n_documents for column in y.values()):
+            raise ValueError(f"a dict y must map each aspect to {n_documents:,} ratings, one for each document")
         names, table = list(y), np.array([list(column) for column in y.values()], dtype=object).T
     elif hasattr(y, "__array__"):
         names, table = list(getattr(y, "columns", ())), np.asarray(y)
         if isinstance(y, np.ma.MaskedArray):
             table = np.array(y.tolist(), dtype=object)
-    elif isinstance(y, Iterable) and not isinstance(y, str | bytes):
+    elif isinstance(y, Iterable) and not isinstance(y, str | bytes | Set):
         cells = list(y)
         names, table = [], np.array(cells, dtype=float if set(map(type, cells)) <= {int, float, bool} else object)
     else:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentifast.kernels.checks import MAX_PENALTY
 from sentifast.kernels.engine import Engine, floats
 from sentifast.kernels.runtime import require_memory
 from sentifast.vectors import start
 from sentifast.vectors.checkpoint import Checkpoint
-from sentifast.vectors.corpus import Corpus
+from sentifast.vectors.corpus import Corpus, Totals
 from sentifast.vectors.loop import Trainer
 from sentifast.vectors.objective import Objective, Parameters, Prior, sentiment_counts
 
@@ -50,17 +51,21 @@ class Trained(NamedTuple):
 def _penalties(settings: Settings, automatic: Callable[[], float]) -> tuple[float, float]:
     """λ and ν. Only their product matters, so one that is left to "auto" makes up the automatic product."""
     doc_reg, word_reg = settings.doc_reg, settings.word_reg
+
+    def partner(given: float) -> float:
+        return float(np.clip(automatic() ** 2 / given, 1 / MAX_PENALTY, MAX_PENALTY))
+
     if isinstance(doc_reg, str):
-        auto = automatic()
-        return (auto, auto) if isinstance(word_reg, str) else (auto**2 / word_reg, float(word_reg))
-    return float(doc_reg), automatic() ** 2 / doc_reg if isinstance(word_reg, str) else float(word_reg)
+        return (auto := automatic(), auto) if isinstance(word_reg, str) else (partner(word_reg), float(word_reg))
+    return float(doc_reg), partner(doc_reg) if isinstance(word_reg, str) else float(word_reg)
 
 
-def _tolerance(settings: Settings, counts: np.ndarray) -> float:
-    """With few tokens for each parameter, rounds gain slowly but cost little, so "auto" asks for more of them."""
+def _tolerance(settings: Settings, totals: Totals) -> float:
+    """With little data for each parameter, rounds gain slowly but cost little, so "auto" asks for more of them."""
     if not isinstance(settings.tol, str):
         return settings.tol
-    return float(np.clip(0.005 * counts.sum() / (np.count_nonzero(counts) * settings.n_components), 0.004, 0.15))
+    n_parameters = np.count_nonzero(totals.word_counts) * settings.n_components
+    return float(np.clip(0.005 * totals.n_entries / n_parameters, 0.003, 0.12))
 
 
 def _warm_prior(earlier: Trained, weight: float, engine: Engine) -> Prior:
@@ -141,7 +146,9 @@ def train(
         if checkpoint:
             checkpoint.save(state, penalties)
     report(state.losses)
-    rounds = trainer.rounds(state, settings.max_iter, _tolerance(settings, counts), resumable=checkpoint is not None)
+    rounds = trainer.rounds(
+        state, settings.max_iter, _tolerance(settings, corpus.totals), resumable=checkpoint is not None
+    )
     for state in rounds:
         if checkpoint:
             checkpoint.save(state, penalties)

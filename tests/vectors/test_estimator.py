@@ -136,6 +136,8 @@ TEXTS = ["good film", "bad film", "dull plot"]
         (sp.csr_array(([1.0], [7], [0, 1]), shape=(1, 2)), None, {}, "malformed"),
         (np.full((2, 2), 1e30), None, {}, "row 0 pass the limit"),
         (TEXTS, [1, 0], {}, "3 documents but y has 2"),
+        (TEXTS, {"plot": [1, 2, 3], "cast": [1]}, {}, "each aspect to 3 ratings"),
+        (TEXTS, None, {"doc_reg": 1e38}, "doc_reg must be from"),
         (TEXTS, [1, np.inf, 0], {}, "row 1 is infinite"),
         (TEXTS, [3, 3, None], {}, "constant"),
         (TEXTS, ["pos"] * 3, {}, "constant"),
@@ -158,6 +160,12 @@ def test_bad_input(X, y, options, message):
 def test_bad_parameters(name, value):
     with pytest.raises((TypeError, ValueError), match=name):
         sf.SentimentVectors(**{name: value}).fit(TEXTS)
+
+
+@pytest.mark.parametrize("name", ["doc_reg", "word_reg", "sentiment_weight"])
+@pytest.mark.parametrize("value", [1e-9, 1e9])
+def test_the_ends_of_each_range_give_finite_results(name, value):
+    assert np.isfinite(sf.SentimentVectors(**{name: value}).fit_transform(TEXTS, [5, 1, 2])).all()
 
 
 def test_a_size_that_cannot_fit_is_refused():
