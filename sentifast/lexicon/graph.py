@@ -158,7 +158,9 @@ class LexicalGraph(Saveable):
             raise ValueError(f"vectors must be finite, with a row for each of {len(numbers):,} words")
         check_number("n_neighbors", n_neighbors, 1, integer=True)
         nearest = neighbor_links(matrix, int(n_neighbors), resolve_threads(n_threads))
-        return cls._of(distinct, links.undirected(links.renumbered(nearest, numbers, len(distinct))))
+        if len(distinct) < len(numbers):
+            nearest = links.renumbered(nearest, numbers, len(distinct))
+        return cls._of(distinct, links.undirected(nearest))
 
     @property
     def n_links(self) -> int:

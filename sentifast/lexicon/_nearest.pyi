@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def largest(values: ndarray, columns: ndarray, best: ndarray) -> None: ...
