@@ -92,11 +92,11 @@ def pytorch_fit(
 ) -> tuple[float, list[float]]:
     """Seconds for PyTorch to reach `target`, and its loss after each epoch, which is checked off the clock.
 
-    Words take Adam steps on minibatches. A θ is met once an epoch, so it takes a preconditioned gradient step.
+    Words take Adagrad steps on minibatches. A θ is met once an epoch, so it takes a preconditioned gradient step.
     """
     R, b, theta, psi, psi_bias = parameters = problem.random_start(0.2)
     shared = [tensor.requires_grad_() for tensor in (R, b, psi, psi_bias)]
-    optimiser = torch.optim.Adam(shared, word_rate, fused=True)
+    optimiser = torch.optim.Adagrad(shared, word_rate, initial_accumulator_value=1, fused=True)
     sides = [torch.tensor(side, dtype=torch.float32) for side in (problem.positive, problem.negative)]
     lengths, step_sizes = torch.tensor(problem.lengths), theta_rate * problem.scales()[2] ** 2
     order, spent, losses = np.random.default_rng(0).permutation(len(theta)), 0.0, []
@@ -121,7 +121,7 @@ def pytorch_fit(
             (loss + once * len(rows) / len(lengths)).backward()
             optimiser.step()
             theta[rows] -= (step_sizes[rows] * local.grad).renorm(2, 0, longest)
-        optimiser.param_groups[0]["lr"] *= 0.7
+        longest *= 0.7
         spent += time.perf_counter() - start
         losses.append(problem.loss_and_gradients(parameters)[0] / problem.tokens)
     return spent if losses[-1] <= target else np.inf, losses

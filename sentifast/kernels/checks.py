@@ -127,6 +127,8 @@ def as_counts(X: Any, n_words: int | None = None) -> Rows:
     if X.format not in ("csr", "csc", "coo"):
         X = X.tocsr()
     _check_structure(X)
+    if X.format == "coo":  # conversion adds up repeated entries, which would wrap round in a narrow type
+        X = sp.coo_array((X.data.astype(float), X.coords), shape=X.shape)
     counts = Rows.of(X.tocsr())
     if counts.data.size and not (counts.data.min() >= 0 and counts.data.max() < np.inf):
         entry = np.flatnonzero(~((counts.data >= 0) & (counts.data < np.inf)))[0]

@@ -88,6 +88,13 @@ def _lines(paths: Iterable[os.PathLike[str]]) -> Iterator[str]:
         yield from lines
 
 
+def opened(X: Any) -> Any:
+    """The lines of a `Path` or of several; anything else as it is."""
+    if isinstance(X, os.PathLike):
+        return _lines([X])
+    return _lines(X) if isinstance(X, list | tuple) and X and isinstance(X[0], os.PathLike) else X
+
+
 def _take_shard(documents: Iterator[Any]) -> list[Any]:
     shard, characters = [], 0
     for document in islice(documents, SHARD_DOCUMENTS):
@@ -132,8 +139,8 @@ def read_pairs(
     def batches() -> Iterator[Batch]:
         n_rows = 0
         for pair in pairs:
-            if not (isinstance(pair, tuple | list) and len(pair) == 2):
-                raise TypeError("each batch must be a pair (texts, ratings), with None for no ratings")
+            if not (isinstance(pair, tuple | list) and len(pair) == 2) or isinstance(pair[0], str):
+                raise TypeError("each batch must be a pair of lists, (texts, ratings), with None for no ratings")
             batch = read_batch(pair[0], pair[1], tokenizer, n_threads, n_rows)
             n_rows += batch.size
             yield from batch.cut()
@@ -147,10 +154,7 @@ def read_corpus(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | No
         from sentifast.vectors.partitions import read_partitions
 
         return read_partitions(X, y, tokenizer, n_threads)
-    if isinstance(X, os.PathLike):
-        X = _lines([X])
-    elif isinstance(X, list | tuple) and X and isinstance(X[0], os.PathLike):
-        X = _lines(X)
+    X = opened(X)
     if isinstance(X, Rows | Tokens) or isinstance(X := as_documents(X), Sized):
         batch = read_batch(X, y, tokenizer, n_threads)
         return Store(), [batch] if batch.size else []

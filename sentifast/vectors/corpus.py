@@ -1,6 +1,5 @@
 """Batches become immutable shards of counts, and the totals that training needs from them."""
 
-import zlib
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -40,7 +39,6 @@ class Totals(NamedTuple):
     root_counts: np.ndarray
     rated_counts: np.ndarray  # (V, 2, 2, targets): Σ X_dw [s_d, 1 − s_d], for each side of 0.5
     side_sizes: np.ndarray  # (2, targets): the paper's |S|
-    checksums: list[int]  # one for each shard, by which a checkpoint knows its corpus
 
 
 @dataclass(frozen=True)
@@ -86,10 +84,7 @@ def _shard(counted: tuple[Batch, np.ndarray], *, cap: float, scale: Scale, engin
             -1, 2, 2, n_targets
         )
     word_counts, root_counts = engine.row_sums(by_word), engine.row_sums(by_word, "root")
-    checksum = zlib.crc32(b"".join(part.tobytes() for part in (shard.lengths, word_counts, rated_counts)))
-    return shard, Totals(
-        counts.n_rows, len(counts.data), word_counts, root_counts, rated_counts, side_sizes, [checksum]
-    )
+    return shard, Totals(counts.n_rows, len(counts.data), word_counts, root_counts, rated_counts, side_sizes)
 
 
 def build_corpus(

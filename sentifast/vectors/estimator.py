@@ -19,13 +19,13 @@ from sentifast.kernels.runtime import require_memory
 from sentifast.partitioned import is_dask, map_partitions
 from sentifast.storage import Saveable, require_same_tokenizer
 from sentifast.text import Tokenizer, Vocabulary, encode
-from sentifast.vectors.batches import canonical_counts, is_count_matrix, read_corpus, read_pairs
+from sentifast.vectors.batches import canonical_counts, is_count_matrix, opened, read_corpus, read_pairs
 from sentifast.vectors.corpus import Corpus, build_corpus
 from sentifast.vectors.objective import Parameters
 from sentifast.vectors.ratings import Scale
 from sentifast.vectors.shards.memory import Column, Store
 from sentifast.vectors.training import Settings, Trained, sketch, train
-from sentifast.vectors.vocabulary import choose_words, given_words
+from sentifast.vectors.vocabulary import choose_words, given_words, matching_tokenizer
 from sentifast.vectors.word_vectors import WordVectors, unit_rows
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")  # set by scikit-learn for a count matrix
@@ -156,13 +156,15 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def fit_stream(self, batches: Iterable[tuple[Any, Any]]) -> Self:
         """Train on `(texts, ratings)` batches, read once and kept in temporary files. Ratings may be None."""
         self._check_parameters()
-        return self._fit(*self._build(*read_pairs(batches, self.tokenizer, self.n_threads)))
+        return self._fit(*self._build(*read_pairs(batches, self._fit_tokenizer(), self.n_threads)))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and return the documents' features. Texts are tokenised once, and held in memory."""
-        if not (is_dask(X) or is_count_matrix(X)):
-            X = encode(X, tokenizer=self.tokenizer, n_threads=self.n_threads)
-        return self.fit(X, y).transform(X)
+        if is_dask(X):
+            return self.fit(X, y).transform(X)
+        if not is_count_matrix(X):
+            X = encode(opened(X), tokenizer=self._fit_tokenizer(), n_threads=self.n_threads)
+        return self.fit(X, y)._features(X)  # not `transform`, whose pandas output would lose X's index
 
     def sketch(self, X: Any, y: Any = None) -> WordVectors:
         """The vectors that training would start from, in a third of the time. This estimator stays as it is."""
@@ -177,9 +179,14 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def _engine(self) -> Engine:
         return Engine(self.n_threads, self.backend)
 
+    def _fit_tokenizer(self) -> Tokenizer | None:
+        if self._continues():
+            return self.tokenizer or self._text_guard
+        return matching_tokenizer([] if self.vocabulary is None else given_words(self.vocabulary), self.tokenizer)
+
     def _read(self, X: Any, y: Any) -> tuple[Corpus, list[str], list[str]]:
         if is_dask(X) or not is_count_matrix(X):
-            return self._build(*read_corpus(X, y, self.tokenizer, self.n_threads))
+            return self._build(*read_corpus(X, y, self._fit_tokenizer(), self.n_threads))
         counts = self._as_counts(X, self._continues())
         return self._build(*read_corpus(counts, y, None, self.n_threads), _column_names(X, counts.n_columns))
 
@@ -223,6 +230,7 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self.skipped_words_: list[str] = skipped
         self._trained: Trained = trained
         self._scale: Scale = scale
+        self._text_guard: Tokenizer | None = matching_tokenizer(words, None)
         self._vocabulary, self._n_features_out = Vocabulary(words), R.shape[1]
         return self
 
@@ -244,7 +252,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         words = self.vectors_.index_to_key
         if words[0] == "x0" and words == _column_names(None, len(words)):
             raise ValueError("this model was fitted on counts with no vocabulary=, so it takes counts and not texts")
-        return Rows.of(self._vocabulary.count(X, tokenizer=self.tokenizer, n_threads=self.n_threads))
+        tokenizer = self.tokenizer or self._text_guard
+        return Rows.of(self._vocabulary.count(opened(X), tokenizer=tokenizer, n_threads=self.n_threads))
 
     def _features(self, X: Any) -> np.ndarray:
         return unit_rows(self._engine.sparse_matmul(self._count(X), self.vectors_.vectors, "presence"))

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from sentifast.kernels.engine import Engine, floats
 from sentifast.kernels.runtime import require_memory
 from sentifast.vectors import start
 from sentifast.vectors.checkpoint import Checkpoint
-from sentifast.vectors.corpus import Corpus, Totals
+from sentifast.vectors.corpus import Corpus, Shard, Totals
 from sentifast.vectors.loop import Trainer
 from sentifast.vectors.objective import Objective, Parameters, Prior, sentiment_counts
 
@@ -77,12 +78,19 @@ def _warm_prior(earlier: Trained, weight: float, engine: Engine) -> Prior:
     return Prior(ridge, R - pull / floats(2 * ridge)[:, None], earlier.word_counts, b)
 
 
+def _checksum(shard: Shard) -> list[int]:
+    return [zlib.crc32(array) for array in shard.by_document[:3]]
+
+
 def _identity(corpus: Corpus, settings: Settings, earlier: Trained | None) -> dict[str, Any]:
     names = ("n_components", "sentiment_weight", "doc_reg", "word_reg")
     return {
-        "documents, ratings or vocabulary": corpus.totals.checksums,
+        "documents, ratings or vocabulary": [
+            *corpus.store.sum(_checksum, corpus.shards),
+            zlib.crc32(corpus.totals.rated_counts),
+        ],
         "vectors to warm-start from": earlier and zlib.crc32(earlier.parameters.R.tobytes()),
-        "random_state": settings.random_state if isinstance(settings.random_state, int) else None,
+        "random_state": settings.random_state if isinstance(settings.random_state, Integral) else None,
         **{name: getattr(settings, name) for name in names},
     }
 

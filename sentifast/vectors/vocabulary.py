@@ -1,14 +1,14 @@
 """Choose the words to model, in memory that does not grow with the corpus."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sentifast.text import Vocabulary
+from sentifast.text import Tokenizer, Vocabulary, fold
 from sentifast.vectors.batches import Batch
 from sentifast.vectors.shards.memory import Column, Store
 
@@ -85,7 +85,7 @@ def choose_words(
 
 def given_words(vocabulary: Any) -> list[str]:
     """A user's vocabulary as a list: from a sequence, a set, or a mapping of word to column."""
-    if isinstance(vocabulary, str) or not isinstance(vocabulary, Iterable):
+    if isinstance(vocabulary, str) or not isinstance(vocabulary, Collection):
         raise ValueError(f"vocabulary must be a list of words or a mapping of word to column, not {vocabulary!r}")
     if isinstance(vocabulary, Mapping):
         if set(vocabulary.values()) != set(range(len(vocabulary))):
@@ -102,3 +102,16 @@ def given_words(vocabulary: Any) -> list[str]:
     return (
         sorted(words) if isinstance(vocabulary, Set) and not hasattr(vocabulary, "mapping") else list(map(str, words))
     )
+
+
+def _refuse_text(word: str, text: str) -> list[str]:
+    raise ValueError(
+        f"the vocabulary has {word!r}, which the built-in tokenizer never gives, since it ignores case; "
+        "use lower-case words, or pass token lists or your own tokenizer="
+    )
+
+
+def matching_tokenizer(words: list[str], tokenizer: Tokenizer | None) -> Tokenizer | None:
+    """`tokenizer`, or one that refuses raw text if the built-in one would miss some of `words` in silence."""
+    cased = next((word for word in words if word.lower() != word and fold(word) != word), None)
+    return partial(_refuse_text, cased) if cased and tokenizer is None else tokenizer

@@ -44,7 +44,7 @@ class WordVectors(Saveable):
         psi_bias: ArrayLike | None = None,
         targets: Sequence[Any] | None = None,
     ) -> None:
-        self.index_to_key = given_words(words)
+        self.index_to_key = given_words(list(words) if isinstance(words, Iterator) else words)
         self.key_to_index = {word: index for index, word in enumerate(self.index_to_key)}
         self.vectors = as_floats("vectors", vectors, (len(self.index_to_key), None), empty=False)
         rows = np.empty((0, self.vector_size)) if psi is None else np.atleast_2d(psi)

@@ -222,6 +222,12 @@ def test_unsorted_and_repeated_entries_in_any_format(backend, form):
     assert_matches(found, reference(sp.csr_array([[2, 0, 4], [0, 4, 0]]), *dense))
 
 
+@pytest.mark.parametrize(("values", "total"), [(np.uint8([200, 100]), 300), ([True, True], 2)])
+def test_repeated_entries_do_not_wrap_round(values, total):
+    X, (_, *dense) = sp.coo_array((values, ([0, 0], [1, 1])), shape=(1, 2)), problem(1, 2, 3)
+    assert_matches(kernels.semantic_gradients(X, *dense), reference(sp.csr_array([[0, total]]), *dense))
+
+
 def test_totals_past_32_bits(backend):
     X, *dense = problem(40, 30, 5)
     X = X.astype(np.int64) * 2**30

@@ -68,6 +68,24 @@ def test_in_a_pipeline(reviews, more_reviews):
     assert pipeline[-1].feature_names_in_[-1] == "sentimentvectors5"
 
 
+def test_pandas_output_keeps_the_index(reviews):
+    texts = pd.Series(reviews[0][:40], index=range(100, 140))
+    assert sf.SentimentVectors(2).set_output(transform="pandas").fit_transform(texts).index.equals(texts.index)
+
+
+def test_files_work_wherever_texts_do(model, reviews, tmp_path):
+    (path := tmp_path / "reviews.txt").write_text("\n".join(reviews[0]))
+    assert_array_equal(sf.SentimentVectors(6).fit_transform(path, reviews[1]), model.transform(path))
+
+
+def test_words_with_capitals_are_never_missed_in_silence():
+    model = sf.SentimentVectors(2).fit([["Fine", "film"], ["Dull", "plot"]])
+    assert model.transform([["Fine"]]).any()
+    for call in (model.transform, sf.SentimentVectors(vocabulary=["Dull", "film"]).fit):
+        with pytest.raises(ValueError, match="'Dull', which the built-in tokenizer never gives"):
+            call(["Dull film"])
+
+
 def test_a_sketch_is_the_start(reviews):
     estimator = sf.SentimentVectors(6, max_iter=0)
     sketch = estimator.sketch(*reviews)

@@ -158,6 +158,11 @@ def test_a_checkpoint_of_another_fit_is_refused(reviews, tmp_path):
     for texts, stars in ((reviews[0], reviews[1][::-1]), (reviews[0][1::-1] + reviews[0][2:], reviews[1])):
         with pytest.raises(ValueError, match="other documents, ratings"):
             estimator(checkpoint=tmp_path).fit(texts, stars)
+    with pytest.raises(ValueError, match="other random_state"):
+        estimator(checkpoint=tmp_path, random_state=np.int64(1)).fit(*reviews)
+    estimator(checkpoint=tmp_path / "pairs").fit(["a b", "c d"])
+    with pytest.raises(ValueError, match="other documents"):  # the same lengths and word totals
+        estimator(checkpoint=tmp_path / "pairs").fit(["a c", "b d"])
     with pytest.raises(ValueError, match="other doc_reg"):
         estimator(checkpoint=tmp_path, doc_reg=1).fit(*reviews)
 
