@@ -8,9 +8,12 @@ from typing import Any
 from sentifast.tables.cells import is_gap, number, plain
 
 MAX_CLASSES = 100
-_POSITIVE = ("positive", "pos", "good")
-_NEGATIVE = ("negative", "neg", "bad")
 Key = str | float
+_RATINGS: dict[Key | None, float] = {
+    **dict.fromkeys(["positive", "pos", "good", "true"], 1.0),
+    **dict.fromkeys(["neutral", "neu", "mixed", "none"], 0.5),
+    **dict.fromkeys(["negative", "neg", "bad", "false"], 0.0),
+}
 
 
 @lru_cache(maxsize=4096)
@@ -74,30 +77,30 @@ class Labels:
 
 
 class Sides:
-    """Which labels mean praise and complaint: those that the user named, or else those that say so themselves."""
+    """Which labels mean praise and complaint: those that the user named, or else those that say so themselves.
+
+    Names count only if all are understood: beside "excellent" or "awful", "good" and "bad" are not the two ends.
+    """
 
     def __init__(self, positive: str | None, negative: str | None) -> None:
         self.given = {"positive": positive, "negative": negative}
-        self.named = {label_key(label) for label in self.given.values() if label is not None}
-        self.positive, self.negative = (
-            {*usual} - self.named if label is None else {label_key(label)}
-            for label, usual in [(positive, _POSITIVE), (negative, _NEGATIVE)]
-        )
+        self.named = {label_key(label): _RATINGS[side] for side, label in self.given.items() if label is not None}
+        self.usual = {key: rating for key, rating in _RATINGS.items() if rating not in self.named.values()}
 
-    def apply_to(self, keys: Iterable[Key | None]) -> bool:
-        return bool(self.named) or any(key in self.positive or key in self.negative for key in keys)
-
-    def rating(self, key: Key | None) -> float | None:
-        return None if key is None else 1.0 if key in self.positive else 0.0 if key in self.negative else 0.5
+    def ratings(self, keys: Iterable[Key | None]) -> dict[Key | None, float]:
+        """1 for praise, 0 for complaint and 0.5 for neither, for the labels whose meaning is known among `keys`."""
+        known = {**self.usual, **self.named}
+        return known if all(key is None or key in known for key in keys) else self.named
 
     def labels(self, names: dict[Key, Any]) -> list[Any]:
         """The positive and the negative one of these classes, or None."""
-        found = []
-        for (side, given), keys in zip(self.given.items(), (self.positive, self.negative), strict=True):
-            found.append(next((name for key, name in names.items() if key in keys), None))
-            if given is not None and found[-1] is None:
+        ratings, found = self.ratings(names), []
+        for side, given in self.given.items():
+            matches = [name for key, name in names.items() if ratings.get(key) == _RATINGS[side]]
+            if given is not None and not matches:
                 raise ValueError(f"--{side} is {given!r}, but the labels are {', '.join(map(str, names.values()))}")
-        return found
+            found.append(matches[0] if len(matches) == 1 else None)
+        return found if self.named or None not in found else [None, None]
 
 
 def _name(key: Key) -> Any:

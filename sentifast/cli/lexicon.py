@@ -115,13 +115,13 @@ def _seeds(listed: dict[str, float], **typed: tuple[str, ...]) -> dict[str, Any]
 
 
 def _corpus(source: Source, label: str | None) -> tuple[list[str], list[Any] | None]:
-    labels, sides = Labels(any_ratings=True), Sides(None, None)
+    labels = Labels(any_ratings=True)
     texts, ratings = [], []
     for batch in source.examples(label, labels):
         texts += batch.texts
         ratings += batch.ratings
     if not label or labels.numeric:
         return texts, ratings if label else None
-    if not sides.apply_to(ratings):
+    if not (known := Sides(None, None).ratings(ratings)):
         raise ValueError(f"the column {label!r} must hold ratings, or the labels 'positive' and 'negative'")
-    return texts, list(map(sides.rating, ratings))
+    return texts, list(map(known.get, ratings))

@@ -68,6 +68,9 @@ def train(output: str, as_json: bool, **settings: Any) -> None:
         model, lines, facts = training.fit_from_lexicon(lexicon), ["Classes: 0 is negative and 1 is positive."], {}
     elif no_labels or training.vectors_only:
         lines, facts = _about_vectors(model := training.fit_vectors())
+        if training.ratings:
+            rated = (f"{name} = {rating:g}" for name, rating in training.ratings.items() if rating is not None)
+            lines.insert(0, f"As ratings: {', '.join(rated)}.")
     else:
         lines, facts = _about_classifier(model := training.fit_classifier(), training.labels)
     model.save(output)

@@ -10,7 +10,7 @@ from typing import Any
 import sentifast
 from sentifast.cli import models
 from sentifast.cli.inputs import Examples, Source
-from sentifast.cli.labels import Labels, Sides
+from sentifast.cli.labels import Key, Labels, Sides
 from sentifast.cli.output import note, on_terminal
 from sentifast.cli.sample import Sample
 
@@ -44,6 +44,7 @@ class Training:
     def __post_init__(self) -> None:
         self.labels = Labels(self.threshold, any_ratings=self.vectors_only and not (self.positive or self.negative))
         self.sides = Sides(self.positive, self.negative)
+        self.ratings: dict[Any, float | None] = {}  # what the vectors took each label for
 
     def _stream(self) -> Iterator[Examples]:
         yield from self.source.examples(self.label, self.labels, BATCH_ROWS)
@@ -89,12 +90,22 @@ class Training:
 
     def _rated(self, stream: Iterator[Examples]) -> Iterator[tuple[list[str], list[Any]]]:
         """Labels become ratings if it is known which are positive, and stay categories if not."""
-        by_side = None
+        ratings: dict[Key | None, float] | None = None
+        other = 0.5 if self.sides.named else None
         for batch in stream:
-            if by_side is None and self.labels.first is not None:
-                by_side = self.threshold is None and self.sides.apply_to(self.labels.names())
-            yield batch.texts, list(map(self.sides.rating, batch.ratings)) if by_side else batch.ratings
-        self.sides.labels(self.labels.names())  # a wrong --positive is reported before the fit
+            if ratings is None and self.labels.first is not None:  # a stream must be judged by its first labels
+                ratings = {} if self.threshold is not None else self.sides.ratings(self.labels.names())
+            values: list[Any] = batch.ratings
+            if ratings:
+                values = [None if key is None else ratings.get(key, other) for key in values]
+            yield batch.texts, values
+        self.sides.labels(names := self.labels.names())  # a wrong --positive is reported before the fit
+        if ratings:
+            self.ratings = {name: ratings.get(key, other) for key, name in names.items()}
+        if late := [str(name) for name, rating in self.ratings.items() if rating is None]:
+            note(
+                f"Note: the vectors take {', '.join(late)} as unrated; name the two ends with --positive and --negative"
+            )
 
     def fit_from_lexicon(self, path: str) -> Any:
         lexicon, sample = models.load(path, "lexicon")[1], self._new_sample()

@@ -144,7 +144,7 @@ def _read_json(source: str, lines: Iterator[str], wanted: Sequence[Column], is_a
             for key in record:
                 if key not in places:
                     add_key(key, record)
-            cells = [None] * len(table.columns)
+            cells = [None] * len(table.columns) if record else []
             for key, value in record.items():
                 cells[places[key]] = value
             yield number, cells
@@ -156,7 +156,9 @@ def _read_json(source: str, lines: Iterator[str], wanted: Sequence[Column], is_a
         if len(places) > n_keys and count_found(table.columns, wanted) == len(wanted):
             break
         n_keys = len(places)
-    table.rows = chain(((number, (cells + [None] * len(places))[: len(table.columns)]) for number, cells in head), rest)
+    table.rows = chain(
+        ((number, (cells + [None] * len(places))[: len(table.columns)]) for number, cells in head if cells), rest
+    )
     return table
 
 

@@ -85,7 +85,9 @@ class Table:
         skipped = 0
         for row in self.rows:
             cells = row[1]
-            if all(map(is_blank, cells)) or (cells == self.columns and len(cells) > 1):
+            if len(cells) == len(self.columns) == 1:  # a lone cell is a text, even if empty: results must line up
+                yield row
+            elif all(map(is_blank, cells)) or cells == self.columns:
                 skipped += 1
             else:
                 yield row if len(cells) == len(self.columns) else self._fitted(*row)

@@ -39,6 +39,11 @@ def test_predict_abstains_and_keeps_empty_texts(run):
     ]
 
 
+@pytest.mark.parametrize("content", ["good\n\nbad\n", 'text\ngood\n""\n\nbad\n'])
+def test_predict_lines_up_with_its_input(run, content):
+    assert [row[0] for row in table(run("predict", "classifier.sf", input=content).stdout)[1:]] == ["good", "", "bad"]
+
+
 def test_predict_writes_no_formula(run, write_table):
     write_table("new.csv", [["=1+1", "-3.5", "a\rb"], ["@bob good", "-x", "+"]], header=["text", "=n", "prediction"])
     run("predict", "classifier.sf", "new.csv", "-o", "out.csv")

@@ -53,6 +53,28 @@ def test_the_order_of_names_never_orients_a_model(run, rows, write_table):
     assert "happy, sad" in run.error("export", "new.sf", "-o", "words.tsv")
 
 
+@pytest.mark.parametrize(
+    ("names", "sides", "targets"),
+    [
+        (["False", "neutral", "neutral", "True"], ["True", "False"], 1),
+        (["terrible", "bad", "good", "excellent"], [None, None], 4),
+        (["good", "good", "great", "great"], [None, None], 2),
+    ],
+)
+def test_names_tell_the_sides_only_if_all_are_understood(run, rows, write_table, names, sides, targets):
+    write_table("reviews.csv", [[*row[:2], names[[1, 2, 4, 5].index(row[3])], ""] for row in rows])
+    report = run.json(*TRAIN)
+    assert [report["positive"], report["negative"]] == sides
+    report = run(*TRAIN, "--vectors-only", "--dimensions", 4).stdout
+    assert len(sf.load("new.sf").vectors_.targets) == targets
+    assert ("As ratings: False = 0, neutral = 0.5, True = 1." in report) == (targets == 1)
+
+
+def test_a_label_that_turns_up_late_is_not_guessed(run, rows, write_table, small_batches):
+    write_table("reviews.csv", [*rows, ["", "lovely", "superb", ""]])
+    assert "take superb as unrated" in run(*TRAIN, "--vectors-only", "--dimensions", 4).stderr
+
+
 def test_a_very_long_cell(run, rows, write_table):
     write_table("reviews.csv", [*rows, ["radio", "good\n" * 50_000, "positive", 5]])
     assert run.json(*TRAIN)["texts"] == 401
