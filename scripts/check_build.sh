@@ -75,7 +75,7 @@ check_no_openmp() {
 check_lanes16() {
     sed -i 's/target("avx512f,/target("/' sentifast/kernels/dispatch.h
     sed -i 's/ && __builtin_cpu_supports("avx512f")//' sentifast/kernels/platform.h
-    CPPFLAGS=-Wno-psabi compile_kernels
+    CPPFLAGS="-DSF_PORTABLE -Wno-psabi" compile_kernels
     run_tests "tests/kernels -k avx512" "$python"
 }
 
