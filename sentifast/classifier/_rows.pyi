@@ -1,5 +1,9 @@
 import numpy as np
 
+def mark_negated(
+    grams: np.ndarray, offsets: np.ndarray, roles: np.ndarray, first_id: int, scope: int, n_threads: int
+) -> None: ...
+
 class Rows:
     n_terms: int
     size: int

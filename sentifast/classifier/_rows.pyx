@@ -29,6 +29,38 @@ for distance in range(REACH):
     EMPHASIS[distance] = round(100 + 150 * exp(-distance / 80.0))
 
 
+cdef void negate(Negations negations, int32_t* terms, Py_ssize_t n_tokens, int width) noexcept nogil:
+    """Renumber, in one document's grams, each word within a negation's scope, and drop the phrases that it starts."""
+    cdef Py_ssize_t token, later, last = -1
+    cdef int32_t word
+    cdef uint8_t role
+    for token in range(n_tokens):
+        word = terms[token * width]
+        if <uint32_t>word >= negations.n_words:
+            terms[token * width] = -1
+            continue
+        role = negations.roles[word]
+        last = -1 if role >= CONTRAST else last
+        if token <= last:
+            terms[token * width] = word + negations.first_id
+            for later in range(1, min(<Py_ssize_t>width, n_tokens - token)):
+                terms[(token + later) * width + later] = -1
+        last = token + negations.scope if role == NEGATION else last
+
+
+def mark_negated(
+    int32_t[:, ::1] grams, offsets, const uint8_t[::1] roles, int32_t first_id, int scope, int n_threads
+):
+    cdef const int64_t[::1] ends = offsets
+    cdef Negations negations = Negations(&roles[0], roles.shape[0], first_id, scope)
+    cdef Py_ssize_t first, last, row
+    n_threads = useful_threads(n_threads, grams.shape[0], 0)
+    for first, last in row_slices(offsets):
+        for row in prange(first, last, nogil=True, schedule="guided", num_threads=n_threads):
+            if ends[row + 1] > ends[row]:
+                negate(negations, &grams[ends[row], 0], ends[row + 1] - ends[row], grams.shape[1])
+
+
 cdef Py_ssize_t collapse(
     int32_t* terms, uint8_t* emphasis, Py_ssize_t n_tokens, int width, Py_ssize_t n_terms, Buffer* scratch
 ) noexcept nogil:
@@ -47,7 +79,6 @@ cdef Py_ssize_t collapse(
         value = EMPHASIS[min(n_tokens - 1 - token, REACH - 1)]
         for column in range(width - 1, -1, -1):
             term = terms[token * width + column]
-            term = term if <uint32_t>term < n_terms else -1
             place = <uint32_t>(<uint32_t>term * 2654435769U) >> (32 - bits)
             found = seen[place]
             while min(<uint32_t>(found ^ term), <uint32_t>~found):  # neither this term nor free, in one branch
@@ -102,7 +133,7 @@ cdef float embed(
 
 @cython.final
 cdef class Rows:
-    """Takes over a `grams` array and overwrites it. Methods trust their arrays' shapes and row numbers."""
+    """Overwrites a `grams` array from mark_negated. Methods trust their arrays' shapes and row numbers."""
 
     cdef readonly Py_ssize_t n_terms, size
     cdef readonly object sizes  # the terms of each row; `size` is their sum

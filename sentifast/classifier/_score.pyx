@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from sentifast.classifier._rows cimport Embedding, collapse, embed, embedding_of
+from sentifast.classifier._rows cimport MARK, Embedding, Negations, collapse, embed, embedding_of, negate
 from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, prefetch, reserve
 from sentifast.text._ngrams cimport NgramTable, find_grams
 from sentifast.text._normalize cimport Text, must_retry, text_of
@@ -48,15 +48,18 @@ cdef class Scorer:
     cdef NgramTable table
     cdef int width, n_scores
     cdef bint punctuation
-    cdef const uint8_t[::1] is_mark
+    cdef const uint8_t[::1] roles
+    cdef Negations negations
     cdef const float[:, ::1] terms, vector_weights
     cdef const double[::1] bias, prior
     cdef Embedding embedding
     cdef object vectors
 
     def __cinit__(self, model):
-        self.words, self.table, self.width = model.ngrams.vocabulary.words, model.ngrams.table, model.ngrams.max_length
-        self.punctuation, self.is_mark = model.punctuation, model.is_mark.view(np.uint8)
+        ngrams = model.index.ngrams
+        self.words, self.table, self.width = ngrams.vocabulary.words, ngrams.table, ngrams.max_length
+        self.punctuation, self.roles = model.punctuation, model.index.roles
+        self.negations = Negations(&self.roles[0], self.roles.shape[0], len(ngrams), model.index.scope)
         self.terms, self.vector_weights = model.terms, model.vector_weights
         self.bias, self.prior = model.bias, model.prior
         self.n_scores = self.bias.shape[0]
@@ -72,16 +75,17 @@ cdef class Scorer:
         cdef int32_t* terms = <int32_t*>memset(vector + self.embedding.size, 0xFF, 4 * size)
         cdef uint8_t* emphasis = <uint8_t*>(terms + size)
         for i in range(n_tokens):
-            if <uint32_t>ids[i] < <uint32_t>self.is_mark.shape[0]:
+            if <uint32_t>ids[i] < <uint32_t>self.roles.shape[0]:
                 terms[i * self.width] = ids[i]
                 n_known += 1
-                n_marks += self.is_mark[ids[i]]
+                n_marks += self.roles[ids[i]] == MARK
         if n_known == n_marks:
             for k in range(self.n_scores):
                 out[k] = self.prior[k]
             out[self.n_scores] = 0
             return 0
         find_grams(self.table.links, terms, n_tokens, self.width)
+        negate(self.negations, terms, n_tokens, self.width)
         size = collapse(terms, emphasis, n_tokens, self.width, self.terms.shape[0], &scratch.seen)
         if size < 0:
             return OUT_OF_MEMORY

@@ -26,7 +26,7 @@ def against_the_rest(logits: np.ndarray) -> np.ndarray:
 
 def contributions(model: LinearModel, tokens: Tokens, n_threads: int) -> Contributions:
     """A word's part includes what it adds through its vector."""
-    rows = Rows(model.ngrams.find(tokens, n_threads).copy(), tokens.offsets, len(model.terms), n_threads)
+    rows = Rows(model.index.find(tokens, n_threads), tokens.offsets, len(model.terms), n_threads)
     numbers = np.arange(len(tokens))
     lengths = np.empty(len(tokens), np.float32)
     rows.dot(numbers, model.terms[:, -1], True, lengths)

@@ -45,6 +45,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         vectors: "auto" trains word vectors if there are enough texts, and None does without. Also a `WordVectors`,
             a fitted `SentimentVectors`, or an unfitted one whose settings to train with.
         max_ngram: The longest phrases, in tokens.
+        negation_scope: Words up to this many tokens after an English negation count apart from their plain uses.
         weighting: "naive_bayes", "delta_idf" or "binary".
         C: The linear SVM's cost of an error. "auto" grows with the length of the texts, from 0.3 to 2.
         class_weight: None predicts for the classes' shares in training, and "balanced" as if those were equal.
@@ -72,6 +73,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         neg_label: Any = None,
         vectors: str | SentimentVectors | WordVectors | None = "auto",
         max_ngram: int = 3,
+        negation_scope: int = 3,
         weighting: str = "naive_bayes",
         C: float | str = "auto",
         class_weight: str | Mapping[Any, float] | None = None,
@@ -84,6 +86,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         self.neg_label = neg_label
         self.vectors = vectors
         self.max_ngram = max_ngram
+        self.negation_scope = negation_scope
         self.weighting = weighting
         self.C = C
         self.class_weight = class_weight
@@ -141,6 +144,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             vectors,
             shares,
             max_ngram=int(self.max_ngram),
+            negation_scope=int(self.negation_scope),
             weighting=self.weighting,
             C=None if isinstance(self.C, str) else float(self.C),
             seed=seed,
@@ -223,6 +227,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         longest, weight = self.max_ngram, self.class_weight
         require("max_ngram", isinstance(longest, Integral) and 1 <= longest <= MAX_LENGTH, f"from 1 to {MAX_LENGTH}")
         require("weighting", self.weighting in list(WEIGHTINGS), f"one of {', '.join(WEIGHTINGS)}")
+        check_number("negation_scope", self.negation_scope, 0, integer=True)
         check_number("C", self.C, 0, above=True, others=("auto",))
         check_number("max_samples", self.max_samples, 2, integer=True, others=(None,))
         if not isinstance(self.random_state, np.random.RandomState):

@@ -112,10 +112,10 @@ def explain(predictor: "Predictor", text: str | list[str], label: Any) -> Explan
     weights = logits[:, toward]
     baseline = float(against_the_rest(model.bias if is_known else model.prior)[toward])
     order = np.argsort(-np.abs(weights), kind="stable")
-    terms = list(zip(model.ngrams.names(ids[order]), weights[order].tolist(), strict=True))
+    terms = list(zip(model.index.names(ids[order]), weights[order].tolist(), strict=True))
 
     words = own.to_lists()[0]
-    shares = _token_weights(model.ngrams.find(tokens, 1), ids, weights).tolist()
+    shares = _token_weights(model.index.find(tokens, 1), ids, weights).tolist()
     if isinstance(text, str):
         places = _locate(text, words, predictor.tokenizer, model.punctuation)
     else:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentifast.classifier._rows import Rows
 from sentifast.classifier.calibration import Calibration, calibrate, with_first_class
 from sentifast.classifier.model import LinearModel
+from sentifast.classifier.term_index import TermIndex
 from sentifast.classifier.training import Fit, Trainer
 from sentifast.kernels.runtime import require_memory
 from sentifast.text import Tokens, Vocabulary, encode
-from sentifast.text.ngrams import Ngrams
 from sentifast.vectors import WordVectors
 
 # In a large corpus rare phrases add nothing, and would push the model out of the processor's cache.
@@ -57,6 +56,7 @@ def fit_model(
     shares: np.ndarray,
     *,
     max_ngram: int,
+    negation_scope: int,
     weighting: str,
     C: float | None,
     seed: int,
@@ -69,15 +69,15 @@ def fit_model(
     tokens, row_of_word = _drop_unused_words(examples.tokens, vector_words, n_threads)
     least = min(1 + len(tokens.ids) // TOKENS_PER_COUNT, MAX_MIN_COUNT)
     min_counts = [least, *[max(least, 2)] * max_ngram][: max_ngram - 1]
-    ngrams, grams = Ngrams.learn(tokens, min_counts, n_threads)
+    index, rows = TermIndex.learn(tokens, min_counts, negation_scope, n_threads)
     n_models = n_classes * (len(examples.folds) + 1)
-    require_memory(16 * len(ngrams) * n_models, f"fitting {len(ngrams):,} terms for {n_classes} classes")
-    rows = Rows(grams if max_ngram > 1 else grams.copy(), tokens.offsets, len(ngrams), n_threads)
+    require_memory(16 * len(index) * n_models, f"fitting {len(index):,} terms for {n_classes} classes")
     features = rows.embed(row_of_word, matrix, n_threads)[0]
     terms_per_text = rows.size / len(labels)
     C = C or min(max(terms_per_text / 600, 0.3), 2.0)  # a short text is weak evidence, and its label is often arguable
 
-    min_rows = {ngrams.first_id(length): count for length, count in enumerate(min_counts, 2)}
+    min_rows = {index.ngrams.first_id(length): count for length, count in enumerate(min_counts, 2)}
+    min_rows[len(index.ngrams)] = 1
     trainer = Trainer(rows, features, labels, weights, n_classes, min_rows, weighting, C, seed, n_threads)
     everything = np.arange(len(labels))
     final, *partial = trainer.fit([everything, *(np.delete(everything, fold) for fold in examples.folds)])
@@ -93,5 +93,5 @@ def fit_model(
     [bias] = calibration.logits(np.array([[final.svm_bias], [0 * final.ridge_bias], [final.ridge_bias]]))
     # Lists of tokens may have had no marks, and then those of a raw text would only break its phrases.
     punctuation = tokens.punctuation and any(mark in tokens.words for mark in string.punctuation if mark not in "!?")
-    model = LinearModel(ngrams, punctuation, terms, row_of_word, matrix, vector_weights, bias, prior)
+    model = LinearModel(index, punctuation, terms, row_of_word, matrix, vector_weights, bias, prior)
     return model, with_first_class(calibration.logits(scores)).argmax(axis=1)

@@ -1,14 +1,11 @@
 """The arrays of a fitted classifier."""
 
-import string
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from sentifast.text import Vocabulary
-from sentifast.text.ngrams import Ngrams
+from sentifast.classifier.term_index import TermIndex
 
 _ARRAYS = {
     "terms": np.float32,
@@ -24,14 +21,14 @@ _ARRAYS = {
 class LinearModel:
     """A logit for each class, or with two classes the log-odds of the second.
 
-    With e the emphasis of each distinct term t of a text, and v the sum of e times the vector of each word:
+    With e the emphasis of each distinct term t of a text, and v the sum of e times the vector of each plain word:
 
         logit[c] = Σ e terms[t, c] / √(Σ e² terms[t, -1])  +  vector_weights[c] · v / |v|  +  bias[c]
 
     A text with no known word gets the logits in `prior`.
     """
 
-    ngrams: Ngrams
+    index: TermIndex
     punctuation: bool
     terms: np.ndarray
     row_of_word: np.ndarray  # each word's row of `vectors`, or -1
@@ -44,8 +41,8 @@ class LinearModel:
         """Compiled code will trust these arrays, and they may come from a file."""
         n_scores, size = max(self.bias.size, 1), self.vectors.shape[-1]
         shapes = {
-            "terms": (len(self.ngrams), n_scores + 1),
-            "row_of_word": (len(self.ngrams.vocabulary),),
+            "terms": (len(self.index), n_scores + 1),
+            "row_of_word": self.index.roles.shape,
             "vectors": (len(self.vectors), size),
             "vector_weights": (n_scores, size),
             "bias": (n_scores,),
@@ -61,25 +58,14 @@ class LinearModel:
     def __reduce__(self) -> tuple[Any, ...]:
         return LinearModel, tuple(getattr(self, field.name) for field in fields(self))
 
-    @cached_property
-    def is_mark(self) -> np.ndarray:
-        """Which words are lone punctuation marks. They shape phrases, but make no text a known one."""
-        words = self.ngrams.vocabulary.words
-        is_mark = np.zeros(len(words), bool)
-        is_mark[[words.find(mark) for mark in string.punctuation if mark in words]] = True
-        return is_mark
-
     def state(self) -> dict[str, Any]:
         return {
-            "words": self.ngrams.vocabulary.words[:],
-            "prefixes": self.ngrams.prefixes,
-            "last_words": self.ngrams.last_words,
-            "max_length": self.ngrams.max_length,
+            **self.index.state(),
             "punctuation": self.punctuation,
             **{name: getattr(self, name) for name in _ARRAYS},
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        ngrams = Ngrams(Vocabulary(state["words"]), state["prefixes"], state["last_words"], int(state["max_length"]))
-        return cls(ngrams, bool(state["punctuation"]), **{name: np.ascontiguousarray(state[name]) for name in _ARRAYS})
+        arrays = {name: np.ascontiguousarray(state[name]) for name in _ARRAYS}
+        return cls(TermIndex.from_state(state), bool(state["punctuation"]), **arrays)

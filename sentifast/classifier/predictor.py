@@ -51,7 +51,7 @@ class Predictor:
         return Predictor, (self.model, self.classes, self.positive, self.negative, self.tokenizer)
 
     def encode(self, texts: Any, n_threads: int | None = None) -> Tokens:
-        return self.model.ngrams.vocabulary.encode(
+        return self.model.index.ngrams.vocabulary.encode(
             texts, tokenizer=self.tokenizer, punctuation=self.model.punctuation, n_threads=n_threads
         )
 

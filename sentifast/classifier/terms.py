@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sentifast.classifier.contributions import contributions
+from sentifast.classifier.term_index import MARK
 
 if TYPE_CHECKING:
     from sentifast.classifier.predictor import Predictor
@@ -54,15 +55,15 @@ def top_terms(predictor: "Predictor", texts: Any, n: int, n_threads: int) -> Top
             best = np.sort(best[np.argpartition(-merits[best], CANDIDATES * n)[: CANDIDATES * n]])
         best = best[np.argsort(-merits[best], kind="stable")]
         chosen: dict[int, set[int]] = {}
-        for term, row in zip(best.tolist(), model.ngrams.word_ids(ids[best]), strict=True):
+        for term, row in zip(best.tolist(), model.index.word_ids(ids[best]), strict=True):
             words = row[row >= 0]
             members = set(words.tolist())
             repeats = any(members <= other or other <= members for other in chosen.values())
-            if not repeats and not model.is_mark[words].any():
+            if not repeats and MARK not in model.index.roles[words]:
                 chosen[term] = members
             if len(chosen) == n:
                 break
-        names = model.ngrams.names(ids[list(chosen)])
+        names = model.index.names(ids[list(chosen)])
         by_class[label] = [
             Term(name, float(weights[i]), int(n_texts[i])) for name, i in zip(names, chosen, strict=True)
         ]

@@ -56,4 +56,5 @@ def train_vectors(trainer: SentimentVectors, tokens: Tokens, ratings: np.ndarray
     visible = np.full((len(tokens), ratings.shape[1]), np.nan)
     visible[: len(ratings)][~hidden] = ratings[~hidden]
     varies = np.fmin.reduce(visible, axis=0) < np.fmax.reduce(visible, axis=0)
-    return trainer.fit(tokens, visible[:, varies] if varies.any() else None).vectors_
+    y = visible[:, varies] if varies.any() else None
+    return trainer.sketch(tokens, y) if trainer.max_iter == 0 else trainer.fit(tokens, y).vectors_

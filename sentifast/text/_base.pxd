@@ -11,6 +11,7 @@ cdef extern from "../text/bits.h" nogil:
     void* observe "sf_observe"(void** place)
     uint64_t load64 "sf_load64"(const uint8_t* bytes)
     uint64_t mix "sf_mix"(uint64_t value)
+    void* table_memory "sf_table_memory"(size_t size)
     void classify "sf_classify"(const uint8_t* text, bint punctuation, uint64_t* words, uint64_t* signs)
 
 

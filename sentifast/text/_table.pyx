@@ -9,10 +9,10 @@ import os
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport INT32_MAX
-from libc.stdlib cimport calloc, free
+from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
-from sentifast.text._base cimport load64, mix, prefetch, reserve
+from sentifast.text._base cimport load64, mix, prefetch, reserve, table_memory
 
 
 cdef extern from "Python.h":
@@ -94,7 +94,7 @@ cdef bint enlarge(Table* table) noexcept nogil:
     cdef Slot* old = table.slots
     cdef size_t n_old = <size_t>1 << table.bits if old else 0, i, place
     cdef int bits = table.bits + 1 if old else 8
-    cdef Slot* slots = <Slot*>calloc(<size_t>1 << bits, sizeof(Slot))
+    cdef Slot* slots = <Slot*>table_memory(sizeof(Slot) << bits)
     if slots == NULL:
         return False
     table.slots = slots

@@ -1,8 +1,10 @@
-/* Bit tricks that Cython cannot spell: sorting 16 bytes of text into classes at once, and a few builtins. */
+/* What Cython cannot spell: sorting 16 bytes of text into classes at once, and a few builtins. */
 #ifndef SF_BITS_H
 #define SF_BITS_H
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -26,6 +28,17 @@ static inline uint64_t sf_load64(const uint8_t *bytes) {
 static inline uint64_t sf_mix(uint64_t value) {
     value *= 0x9E3779B97F4A7C15u;
     return (value ^ value >> 32) * 0xD6E8FEB86659FD93u;
+}
+
+/* Zeroed memory for a hash table. Huge pages spare it thousands of page faults, and its readers as many TLB misses. */
+static inline void *sf_table_memory(size_t size) {
+    size_t huge_page = (size_t)1 << 21;
+    void *memory;
+    if (posix_memalign(&memory, size < huge_page ? 16 : huge_page, size)) return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= huge_page) madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return memset(memory, 0, size);
 }
 
 typedef int8_t sf_bytes __attribute__((vector_size(16), aligned(1), may_alias));

@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
+def _positions(words: WordTable, among: WordTable) -> np.ndarray:
+    positions = np.empty(len(words), np.int32)
+    among.find_each(words, positions)
+    return positions
+
+
 class Vocabulary:
     """Distinct words, matched exactly as they are spelt (see `fold`). It never changes, so threads can share it."""
 
@@ -29,9 +35,11 @@ class Vocabulary:
 
     def columns(self, tokens: Tokens) -> np.ndarray:
         """The position here of each of `tokens.words`, or -1."""
-        columns = np.empty(len(tokens.words), np.int32)
-        self.words.find_each(tokens.words, columns)
-        return columns
+        if len(tokens.words) <= len(self):
+            return _positions(tokens.words, self.words)
+        columns = np.full(len(tokens.words) + 1, -1, np.int32)  # the last takes the words that are not there
+        columns[_positions(self.words, tokens.words)] = np.arange(len(self))
+        return columns[:-1]
 
     def encode(
         self,

@@ -168,10 +168,21 @@ def test_vectors_trained_elsewhere_survive_cloning_and_saving(reviews, tmp_path)
 @pytest.mark.parametrize("weighting", ["naive_bayes", "delta_idf", "binary"])
 def test_phrases_undo_negation_under_each_weighting(reviews, weighting):
     words, phrases = (
-        SentimentClassifier(weighting=weighting, max_ngram=n).fit(*reviews(1200)).score(*reviews(1000, seed=1))
+        SentimentClassifier(weighting=weighting, max_ngram=n, negation_scope=0)
+        .fit(*reviews(1200))
+        .score(*reviews(1000, seed=1))
         for n in (1, 2)
     )
     assert phrases > words + 0.05
+
+
+def test_a_negation_carries_over_to_other_negations_until_a_mark_or_but():
+    classifier = SentimentClassifier(max_ngram=1).fit(
+        ["good", "not bad", "bad", "not good", "never , but"] * 2, [1, 1, 0, 0, 0] * 2
+    )
+    assert classifier.decision_function(["never very bad"]) > classifier.decision_function(["never very good"])
+    for text in ("never , good", "never but good", "never x x x good"):
+        assert "good" in dict(classifier.explain(text).terms)
 
 
 def test_scikit_learn_tools(reviews):
@@ -209,7 +220,7 @@ def test_own_tokenizer_is_needed_again_on_loading(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["terms", "row_of_word", "prefixes", "last_words", "classes", "vector_weights", "bias"]
+    "name", ["terms", "roles", "row_of_word", "prefixes", "last_words", "classes", "vector_weights", "bias"]
 )
 def test_damaged_arrays_never_reach_compiled_code(fitted, tmp_path, name):
     state = fitted[0]._state()

@@ -41,8 +41,8 @@ def test_users_text_stays_text():
 def test_top_terms(fitted):
     classifier, texts, _ = fitted
     terms = classifier.top_terms(texts, n=3)
-    assert {term.term for term in terms.praise} <= {"great", "lovely", "superb", "not bad"}
-    assert {term.term for term in terms.complaints} <= {"awful", "dull", "bad", "not great"}
+    assert {term.term for term in terms.praise} <= {"great", "lovely", "superb", "not bad", "(not) bad"}
+    assert {term.term for term in terms.complaints} <= {"awful", "dull", "bad", "not great", "(not) great"}
     assert [len(terms[label]) for label in classifier.classes_] == [3] * len(classifier.classes_)
 
 

@@ -17,18 +17,21 @@ from sentifast.text.weighting import log_count_ratio
 
 
 def emphasis_by_term(text):
-    tokens = tokenize(text, punctuation=True)
-    return {
-        " ".join(tokens[start:end]): round(100 + 150 * math.exp((end - len(tokens)) / 80))
-        for end in range(1, len(tokens) + 1)
-        for start in range(max(end - 3, 0), end)
-    }
+    tokens, emphasis, scope_end, negated = tokenize(text, punctuation=True), {}, -1, []
+    for end, token in enumerate(tokens):
+        scope_end = -1 if token == "." else scope_end
+        negated.append(end <= scope_end)
+        scope_end = end + 3 if token == "not" else scope_end
+        terms = [" ".join(tokens[start : end + 1]) for start in range(max(end - 2, 0), end + 1) if not negated[start]]
+        value = round(100 + 150 * math.exp((end + 1 - len(tokens)) / 80))
+        emphasis.update(dict.fromkeys(terms + [f"(not) {token}"] * negated[end], value))
+    return emphasis
 
 
 def test_scores_follow_the_documented_formula(fitted):
     classifier, texts, _ = fitted
     model, words = classifier.predictor_.model, classifier.vectors_
-    weights = dict(zip(model.ngrams.names(np.arange(len(model.terms))), model.terms.astype(float), strict=True))
+    weights = dict(zip(model.index.names(np.arange(len(model.terms))), model.terms.astype(float), strict=True))
     for text in [*texts[:10], "unknown " + " ".join(texts[:300])]:
         emphasis = {term: value for term, value in emphasis_by_term(text).items() if term in weights}
         sums = sum(value * weights[term][:-1] for term, value in emphasis.items())
