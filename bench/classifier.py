@@ -114,7 +114,7 @@ def speed() -> None:
             "tiny": partial(classifier().fit, train.texts[::2500], train.labels[::2500]),
             "tiny peer": partial(tf_idf().fit, train.texts[::2500], train.labels[::2500]),
         }
-        times = median_seconds(calls)
+        times = median_seconds(calls, 3)
         peer_accuracy, megabytes = peer.test(f"{folder}/test")[1], Path(folder, "model").stat().st_size / 1e6
     pairs = {
         "fit 25,000 reviews, s": (times["fit"], times["fit peer"]),

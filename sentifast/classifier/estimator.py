@@ -16,6 +16,7 @@ from sentifast.classifier.calibration import choose_folds
 from sentifast.classifier.explanation import Explanation
 from sentifast.classifier.fitting import Examples, fit_model
 from sentifast.classifier.labels import (
+    as_column,
     check_weights,
     class_position,
     number_labels,
@@ -182,6 +183,14 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         """The log-odds of `classes_[1]`, or with more than two classes a logit for each."""
         return self._fitted().decision_function(X, self.n_threads)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, for labels of any type: scikit-learn's would take half stars for a continuous target."""
+        predicted = np.asarray(self.predict(X), dtype=object)
+        if np.asarray(y).dtype.kind in "US" and self.classes_.dtype.kind in "biuf":
+            raise ValueError(f"y holds text, but the classes are {self.classes_.tolist()}")
+        right = predicted == as_column(y, "y", len(predicted)).astype(object)
+        return float(np.average(right, weights=check_weights(sample_weight, len(right))))
+
     def predict_details(self, X: Any, min_confidence: float = 0.0) -> Predictions:
         """Labels, which are None below `min_confidence`, with confidences, shares of known tokens and probabilities."""
         return self._fitted().predict_details(X, min_confidence, self.n_threads)
@@ -228,6 +237,8 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         require("max_ngram", isinstance(longest, Integral) and 1 <= longest <= MAX_LENGTH, f"from 1 to {MAX_LENGTH}")
         require("weighting", self.weighting in list(WEIGHTINGS), f"one of {', '.join(WEIGHTINGS)}")
         check_number("negation_scope", self.negation_scope, 0, integer=True)
+        if isinstance(self.vectors, SentimentVectors) and self.vectors.tokenizer is not None:
+            require("tokenizer", self.tokenizer is not None, "the one that the vectors use")
         check_number("C", self.C, 0, above=True, others=("auto",))
         check_number("max_samples", self.max_samples, 2, integer=True, others=(None,))
         if not isinstance(self.random_state, np.random.RandomState):

@@ -34,6 +34,8 @@ def number_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     if any(map(_is_missing, distinct)):
         row = next(row for row, label in enumerate(values) if _is_missing(label))
         raise ValueError(f"the label at row {row} is missing; pass texts without labels as unlabeled=")
+    if column.dtype.kind == "f" and np.isinf(column).any():
+        raise ValueError(f"the label at row {np.isinf(column).argmax()} is infinite")
     if len(distinct) < 2:
         raise ValueError(f"a classifier needs at least two classes, but y has {len(distinct)} class: {distinct}")
     if len(distinct) > MAX_CLASSES:

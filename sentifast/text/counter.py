@@ -13,9 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.text import _count
-from sentifast.text.documents import Tokenizer
+from sentifast.text.characters import fold
+from sentifast.text.documents import Tokenizer, as_documents
 from sentifast.text.ngrams import MAX_LENGTH, Ngrams
-from sentifast.text.tokens import count_ids, encode
+from sentifast.text.tokens import Tokens, count_ids, encode
 from sentifast.text.vocabulary import Vocabulary
 
 
@@ -72,6 +73,7 @@ class TokenCounter(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> csr_array:
         self._check_parameters()
         self.__dict__.pop("vocabulary_", None)
+        self._unreachable: list[str] = []
         if self.vocabulary is not None:
             self._fix_vocabulary(self.vocabulary)
             return self.transform(X)
@@ -95,6 +97,13 @@ class TokenCounter(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> csr_array:
         self._check_fitted()
+        if self._unreachable and self.tokenizer is None and not isinstance(X, Tokens):
+            X = list(as_documents(X))
+            if any(isinstance(document, str) for document in X):
+                raise ValueError(
+                    f"no text can yield the vocabulary's term {self._unreachable[0]!r}: spell terms as "
+                    "sentifast.text.fold does, and set ngram_range to cover their lengths"
+                )
         threads = resolve_threads(self.n_threads)
         tokens = self._ngrams.vocabulary.encode(
             X, tokenizer=self.tokenizer, punctuation=self.punctuation, n_threads=threads
@@ -133,13 +142,16 @@ class TokenCounter(TransformerMixin, BaseEstimator):
             terms.sort(key=vocabulary.__getitem__)
         if not terms:
             raise ValueError("the vocabulary is empty")
-        longest = self.ngram_range[1]
+        shortest, longest = self.ngram_range
+        self._unreachable = [
+            term for term in terms if fold(term) != term or not shortest <= term.count(" ") + 1 <= longest
+        ]
         phrases = encode([term.split(" ", longest - 1) for term in terms])
         self._ngrams, grams = Ngrams.learn(phrases, [1] * (longest - 1), 1)
         lengths = np.diff(phrases.offsets)
         self._terms = grams[phrases.offsets[1:] - 1, lengths - 1]
         columns = np.full(len(self._ngrams), -1, np.int32)
-        columns[self._terms] = np.where(lengths >= self.ngram_range[0], np.arange(len(terms)), -1)
+        columns[self._terms] = np.where(lengths >= shortest, np.arange(len(terms)), -1)
         self._columns = columns
 
     def _check_parameters(self) -> None:

@@ -99,7 +99,9 @@ class Mood(enum.Enum):
     ],
 )
 def test_labels_of_any_type_on_a_toy_corpus(labels):
-    assert SentimentClassifier().fit(TOY, labels).predict(TOY).tolist() == list(labels)
+    classifier = SentimentClassifier().fit(TOY, labels)
+    assert classifier.predict(TOY).tolist() == list(labels)
+    assert classifier.score(TOY[:1] * 2, list(labels)[::3], [3, 1]) == 0.75
 
 
 def test_sample_weights(reviews):
@@ -241,6 +243,7 @@ def test_damaged_arrays_never_reach_compiled_code(fitted, tmp_path, name):
         ({"y": ["a", "b", "a", " "]}, "row 3 is missing"),
         ({"y": [0, 1, 1, np.nan]}, "row 3 is missing"),
         ({"y": ["a", 1, "a", 1]}, "mixes int and str"),
+        ({"y": [0, 1, np.inf, 1]}, "row 2 is infinite"),
         ({"y": [0, 1]}, "each of the 4 texts"),
         ({"y": None}, "needs a label"),
         ({"X": "text"}, "single string"),
@@ -261,6 +264,7 @@ def test_bad_input(arguments, message):
     [
         ("pos_label", "good"),
         ("vectors", "yes"),
+        ("vectors", SentimentVectors(tokenizer=str.split)),
         ("max_ngram", 0),
         ("weighting", "tf"),
         ("C", 0),

@@ -142,7 +142,7 @@ def test_threads_share_a_counter(texts):
         {"ngram_range": (3, 4), "min_df": 2},
         {"ngram_range": (1, 2), "min_df": 0.01, "max_df": 0.5},
         {"max_features": 3},
-        {"ngram_range": (1, 2), "vocabulary": ["longé1 longé1", "w3", "absent", "w3 longé1 w3"]},
+        {"ngram_range": (1, 2), "vocabulary": ["longé1 longé1", "w3", "absent"]},
         {"vocabulary": {"w3": 1, "w6": 0}},
     ],
 )
@@ -160,6 +160,14 @@ def test_counter_agrees_with_scikit_learn(texts, settings):
 def test_ngram_columns_do_not_depend_on_threads(texts):
     one, five = (TokenCounter(ngram_range=(1, 3), n_threads=n).fit_transform(texts) for n in (1, 5))
     assert (one != five).nnz == 0
+
+
+def test_a_fixed_term_that_no_text_can_yield_is_refused():
+    for term in ("Good", "not good"):
+        counter = TokenCounter(vocabulary=[term])
+        assert counter.transform([[term]]).sum() == 1
+        with pytest.raises(ValueError, match=f"term '{term}'"):
+            counter.transform([term])
 
 
 def test_counter_errors():
