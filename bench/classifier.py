@@ -130,7 +130,7 @@ def speed() -> None:
 
 
 def solver() -> None:
-    """Why the SVM has a solver of its own: one LinearSVC fit on such features outlasts the whole classifier's."""
+    """What scikit-learn would spend on the SVM alone. The classifier needs one for each fold, and a final one."""
     from sklearn.preprocessing import normalize
 
     train = data.imdb().train
@@ -138,7 +138,7 @@ def solver() -> None:
     features = normalize(counter.fit_transform(train.texts).astype(float))
     calls = {
         "SentimentClassifier.fit, from raw text": partial(classifier().fit, train.texts, train.labels),
-        "one LinearSVC.fit, at the same tolerance": partial(LinearSVC(tol=0.5).fit, features, train.labels),
+        "one LinearSVC.fit, at a loose tolerance": partial(LinearSVC(tol=0.5).fit, features, train.labels),
     }
     print_table("Seconds", ["call", "seconds"], median_seconds(calls, 3).items())
 
