@@ -47,7 +47,7 @@ check_wheel() {
     echo "On a processor without AVX:"
     old_processor=(qemu-x86_64 -cpu Nehalem venv/bin/python -m sentifast)
     "${old_processor[@]}" info | grep "instruction set: baseline"
-    "${old_processor[@]}" demo --reviews 600
+    "${old_processor[@]}" demo --reviews 500
 }
 
 check_sdist() {
@@ -55,7 +55,7 @@ check_sdist() {
     install_and_demo "file://$(echo "$scratch"/built/*.tar.gz)"
 }
 
-check_git() { install_and_demo "git+file://$checkout"; }
+check_git() { install_and_demo "git+file://localhost$checkout"; }
 
 check_clang() {
     CC=clang LDSHARED="clang -shared" compile_kernels

@@ -175,7 +175,7 @@ class Training:
         test_texts, test_keys = held_out.rows()
         if test_texts:
             test_labels = [names[key] for key in test_keys]
-            accuracy = float(classifier.score(test_texts, test_labels))
+            accuracy = float((classifier.predict(test_texts) == test_labels).mean())
             if len(texts) == sample.seen.total():  # every label counts when there are few
                 classifier.fit(texts + test_texts, labels + test_labels)
             classifier.held_out_accuracy_, classifier.n_held_out_ = accuracy, len(test_texts)

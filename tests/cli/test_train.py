@@ -142,6 +142,11 @@ def test_a_long_stream_is_sampled_but_the_vectors_see_it_all(run, rows, write_ta
     assert model.predict(PAIR).tolist() == ["positive", "negative"]
 
 
+def test_a_sampled_stream_of_half_stars(run, rows, write_table):
+    write_table("reviews.csv", [[*row[:2], 4.5 if row[3] > 3 else 1, ""] for row in rows])
+    assert run.json(*TRAIN, "--max-samples", 100, "--dimensions", 4)["held_out_accuracy"] == 1
+
+
 def test_a_stopped_run_resumes_to_the_same_model(run, monkeypatch):
     from sentifast.vectors.checkpoint import Checkpoint
 
