@@ -1,0 +1,27 @@
+"""Files that version 0.1.0 saved, from made-up text, must keep giving the results in results.json."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import sentifast as sf
+
+FOLDER = Path(__file__).parent / "format1"
+TEXTS = ["So crisp and good =)", "Not good, truly soggy", "très bad!", "unheard-of"]
+RESULTS = {
+    "classifier": lambda model: (model.predict(TEXTS).tolist(), model.predict_proba(TEXTS)),
+    "graph": lambda model: (model.words, model.adjacency.toarray()),
+    "lexicon": lambda model: ([*model, *dict(model.explain("fine"))], model.score(TEXTS)),
+    "vectors": lambda model: (model.vectors_.index_to_key, model.transform(TEXTS)),
+    "word_vectors": lambda model: ([word for word, _ in model.most_similar("good", 3)], model.polarities()),
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_an_old_file_gives_the_same_results(kind):
+    expected_names, expected_numbers = json.loads((FOLDER / "results.json").read_text("utf-8"))[kind]
+    names, numbers = RESULTS[kind](sf.load(FOLDER / f"{kind}.sf"))
+    assert names == expected_names
+    # Instruction sets round float32 sums differently.
+    assert numbers.ravel().tolist() == pytest.approx(expected_numbers, abs=1e-6)
