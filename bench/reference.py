@@ -63,7 +63,7 @@ class Problem:
         return [torch.tensor(c**-0.5, dtype=torch.float32) for c in (*curvatures, 0.15 * rated + ridge, rated)]
 
 
-def lbfgs_optimum(problem: Problem, passes: int = 250) -> float:
+def lbfgs_optimum(problem: Problem, passes: int = 200) -> float:
     """The loss per token that PyTorch's L-BFGS reaches over all parameters at once, from a random start."""
     scales = problem.scales()
     free = [(start / scale).requires_grad_() for start, scale in zip(problem.random_start(0.1), scales, strict=True)]
@@ -84,15 +84,16 @@ def lbfgs_optimum(problem: Problem, passes: int = 250) -> float:
 def pytorch_fit(
     problem: Problem,
     target: float,
-    word_rate: float = 0.02,
-    theta_rate: float = 1.0,
+    word_rate: float = 0.3,
+    theta_rate: float = 1.5,
     batch: int = 256,
-    longest: float = 1.0,
+    longest: float = 1.5,
     epochs: int = 30,
 ) -> tuple[float, list[float]]:
     """Seconds for PyTorch to reach `target`, and its loss after each epoch, which is checked off the clock.
 
-    Words take Adagrad steps on minibatches. A θ is met once an epoch, so it takes a preconditioned gradient step.
+    Words take Adagrad steps on minibatches. A θ is met once an epoch, so it takes a preconditioned gradient step,
+    no longer than `longest`, which shrinks each epoch. Of the settings tried, with Adam and L-BFGS, these were fastest.
     """
     R, b, theta, psi, psi_bias = parameters = problem.random_start(0.2)
     shared = [tensor.requires_grad_() for tensor in (R, b, psi, psi_bias)]
