@@ -91,24 +91,41 @@ def check_penalty(name: str, value: Any, *, others: tuple[str, ...] = ()) -> Non
         raise ValueError(f"{name} must be from {1 / MAX_PENALTY:g} to {MAX_PENALTY:g}, not {value!r}")
 
 
-def _check_structure(X: Any) -> None:
-    """SciPy trusts a matrix's index arrays when it converts or multiplies it, and so do the kernels."""
+def _check_indices(indices: np.ndarray, n_values: int, limit: int, indptr: np.ndarray | None = None) -> None:
+    if indices.shape != (n_values,) or indices.dtype.kind != "i" or not indices.dtype.isnative:
+        raise ValueError("it needs one integer index for each value")
+    # Read as unsigned, a negative index is a huge one, so one pass finds both faults.
+    if n_values and indices.view(f"u{indices.itemsize}").max() >= min(limit, 2 ** (8 * indices.itemsize - 1)):
+        entry = np.flatnonzero((indices < 0) | (indices >= limit))[0]
+        where = "" if indptr is None else f" in row {np.searchsorted(indptr, entry, 'right') - 1}"
+        raise ValueError(f"index {indices[entry]}{where} is out of range")
+
+
+def _compressed(X: Any) -> Any:
+    if X.format == "lil" and (X.rows.shape != X.shape[:1] or list(map(len, X.rows)) != list(map(len, X.data))):
+        raise ValueError("each row needs one index for each value")
     if X.format == "coo":
-        limits = [(X.row, X.shape[0]), (X.col, X.shape[1])]
-    else:
-        outer, inner = X.shape if X.format == "csr" else X.shape[::-1]
-        indptr = X.indptr
-        if len(indptr) != outer + 1 or indptr[0] != 0 or indptr[-1] != len(X.data) or (np.diff(indptr) < 0).any():
-            raise ValueError("X is a malformed sparse matrix: indptr must rise from 0 to the number of entries")
-        limits = [(X.indices, inner)]
-    for indices, limit in limits:
-        if indices.shape != X.data.shape or indices.dtype.kind != "i":
-            raise ValueError("X is a malformed sparse matrix: it needs one integer index for each value")
-        # Read as unsigned, a negative index is a huge one, so one pass finds both faults.
-        if indices.size and indices.view(f"u{indices.itemsize}").max() >= limit:
-            entry = np.flatnonzero((indices < 0) | (indices >= limit))[0]
-            where = f" in row {np.searchsorted(X.indptr, entry, 'right') - 1}" if X.format == "csr" else ""
-            raise ValueError(f"X is a malformed sparse matrix: index {indices[entry]}{where} is not below {limit}")
+        for indices, limit in zip(X.coords, X.shape, strict=True):
+            _check_indices(indices, len(X.data), limit)
+        # Conversion adds up repeated entries, which would wrap round in a narrow type.
+        return sp.coo_array((X.data.astype(float), X.coords), shape=X.shape).tocsr()
+    if X.format not in ("csr", "csc", "bsr"):
+        return _compressed(X.copy().tocsr())
+    outer, inner = np.floor_divide(X.shape[::-1] if X.format == "csc" else X.shape, getattr(X, "blocksize", 1)).tolist()
+    indptr = X.indptr
+    is_whole = indptr.shape == (outer + 1,) and indptr.dtype.kind == "i" and (indptr[0], indptr[-1]) == (0, len(X.data))
+    if not is_whole or (indptr[1:] < indptr[:-1]).any():
+        raise ValueError("indptr must rise from 0 to the number of entries")
+    _check_indices(X.indices, len(X.data), inner, indptr if X.format == "csr" else None)
+    return X.tocsr() if X.format == "bsr" else X
+
+
+def as_compressed(name: str, X: Any) -> Any:
+    """A 2-D sparse matrix as CSR or CSC. SciPy trusts the index arrays of what it converts, so they are checked first."""
+    try:
+        return _compressed(X)
+    except ValueError as error:
+        raise ValueError(f"{name} is a malformed sparse matrix: {error}") from None
 
 
 def as_counts(X: Any, n_words: int | None = None) -> Rows:
@@ -121,15 +138,7 @@ def as_counts(X: Any, n_words: int | None = None) -> Rows:
         raise TypeError(f"X must hold real numbers, not {X.dtype}")
     if X.shape[1] > MAX_INDEX:
         raise ValueError(f"X has {X.shape[1]:,} columns; the limit is {MAX_INDEX:,}")
-    if X.format == "bsr":
-        X = X.copy()
-        X.check_format()
-    if X.format not in ("csr", "csc", "coo"):
-        X = X.tocsr()
-    _check_structure(X)
-    if X.format == "coo":  # conversion adds up repeated entries, which would wrap round in a narrow type
-        X = sp.coo_array((X.data.astype(float), X.coords), shape=X.shape)
-    counts = Rows.of(X.tocsr())
+    counts = Rows.of(as_compressed("X", X).tocsr())
     if counts.data.size and not (counts.data.min() >= 0 and counts.data.max() < np.inf):
         entry = np.flatnonzero(~((counts.data >= 0) & (counts.data < np.inf)))[0]
         value, row = counts.data[entry], np.searchsorted(counts.indptr, entry, "right") - 1

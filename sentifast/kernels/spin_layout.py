@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sentifast.kernels import _spin, runtime
+from sentifast.kernels.checks import Rows, as_compressed
 
 BLOCK_WORK = 1 << 12  # links that a thread takes at a time
 CALL_WORK = 1 << 22  # links in one compiled call, so that Ctrl-C gets its turn
@@ -21,7 +22,7 @@ def cuts(work: np.ndarray, size: int) -> np.ndarray:
 
 
 def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The int64 indptr, int32 indices and float32 weights of a square matrix. Indices may still be out of range."""
+    """The int64 indptr, int32 indices and float32 weights of a square matrix."""
     if not sparse.issparse(W):
         W = np.asarray(W)
     if W.ndim != 2 or W.shape[0] != W.shape[1] or W.dtype.kind not in "biuf":
@@ -30,15 +31,8 @@ def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         raise ValueError(f"{name} has {W.shape[0]:,} rows; the limit is {2**31 - 3:,}")
     if not sparse.issparse(W):
         W = sparse.csr_array(W if W.dtype.itemsize > 2 else W.astype(np.float32))
-    elif W.format != "csc":  # the columns of a symmetric matrix are its rows
-        W = W.tocsr()
-    indptr = np.ascontiguousarray(W.indptr, dtype=np.int64)
-    stored = min(len(W.indices), len(W.data))
-    if len(indptr) != W.shape[0] + 1 or indptr[0] != 0 or indptr[-1] > stored or (np.diff(indptr) < 0).any():
-        raise ValueError(f"{name} is damaged: its indptr does not describe its rows")
-    indices = W.indices if W.indices.dtype == np.int32 else W.indices.clip(-1, W.shape[0])
-    with np.errstate(over="ignore"):
-        return indptr, np.ascontiguousarray(indices, dtype=np.int32), np.ascontiguousarray(W.data, dtype=np.float32)
+    rows = Rows.of(as_compressed(name, W))  # the columns of a symmetric matrix are its rows
+    return rows.indptr, rows.indices, rows.data
 
 
 def row_slices(indptr: np.ndarray) -> Iterator[tuple[int, int]]:

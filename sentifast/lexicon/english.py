@@ -1,5 +1,6 @@
 """English function words and word formation: the defaults of the graph builders and of scoring."""
 
+import re
 from collections.abc import Iterator
 
 from sentifast.text import NEGATIONS
@@ -17,6 +18,9 @@ AND_WORDS = ("and",)
 BUT_WORDS = ("but", "yet")
 # These may stand between a conjunction and the word that it joins: "short but very sweet".
 FILLERS = _words("a an also even just more most often pretty quite rather really so somewhat still too very")
+
+# A negation before one of these reverses nothing: "not only good", "no doubt good".
+AFFIRMING = ("only", "just", "merely", "doubt")
 
 # In a definition these reverse what follows and are themselves unfavourable: "lacking grace".
 PRIVATIVES = _words(
@@ -58,12 +62,23 @@ NEGATING_PREFIXES = ("un", "dis", "non", "mis")
 MIN_STEM = 3
 
 
+_DOUBLING_STEM = re.compile("[^aeiouy]*[aeiou][^aeiouwxy]")
+
+
+def _keeps_its_spelling(base: str, ending: str) -> bool:
+    """Whether an ending that starts with a vowel joins `base` as it is: "wines" and "wined" are not from "win"."""
+    if ending == "es":
+        return base.endswith(("s", "x", "z", "ch", "sh", "o"))
+    return not _DOUBLING_STEM.fullmatch(base)
+
+
 def base_forms(word: str) -> Iterator[tuple[str, str]]:
     """What a word may be a regular inflection of, likeliest first, each with its part of speech."""
     if not word.endswith(_ENDINGS) or word.endswith("ss"):
         return
     for ending, replaced, part in INFLECTIONS:
         if word.endswith(ending) and len(base := word[: -len(ending)] + replaced) >= MIN_STEM:
-            yield base, part
+            if replaced or ending[0] not in "ei" or _keeps_its_spelling(base, ending):
+                yield base, part
             if not replaced and ending[-1] != "s" and base[-1] == base[-2]:
                 yield base[:-1], part

@@ -43,7 +43,6 @@ class LexicalGraph(Saveable):
             raise ValueError(f"there are {len(numbers):,} words, but adjacency has {n:,} rows")
         index = np.int32 if indptr[-1] < 2**31 else np.int64
         matrix = sparse.csr_array((weights.copy(), indices.copy(), indptr.astype(index)), shape=(n, n))
-        matrix.check_format(full_check=True)
         matrix.sum_duplicates()
         _check_weights(matrix.data)
         is_symmetric = links.is_symmetric(matrix)
@@ -81,7 +80,7 @@ class LexicalGraph(Saveable):
         for row, edge in enumerate(np.asarray(edges).tolist() if hasattr(edges, "columns") else edges):
             try:
                 source, target, weight = edge if len(edge) == 3 else (*edge, 1)
-                if isinstance(edge, str) or not abs(weight := float(weight)) < MAX_WEIGHT:
+                if isinstance(edge, str | Mapping) or not abs(weight := float(weight)) < MAX_WEIGHT:
                     raise ValueError
             except (TypeError, ValueError):
                 raise ValueError(f"edge {row} is {edge!r}; expected two words and a finite weight") from None

@@ -87,6 +87,7 @@ class Lexicon(Saveable, Mapping[str, float]):
         """The neighbours that gave a word its sign, each with its signed share of the pull on it."""
         if self._evidence is None:
             raise ValueError("only a lexicon that a SpinModel induced knows its words' neighbours")
+        check_number("topn", topn, 0, integer=True, others=(None,))
         return self._evidence.pulls(self._entry(word))[:topn]
 
     def table(self) -> dict[str, np.ndarray]:

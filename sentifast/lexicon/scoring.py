@@ -73,7 +73,7 @@ def tally(
     polarities[list(matches.words)] = [entries[entry] for entry in matches.words.values()]
     phrase_polarities = np.array([entries[entry] for entry in matches.phrases.values()])
     is_word = ~flags(tokens, string.punctuation) | (polarities != 0)
-    sums = []
+    affirms, sums = flags(tokens, english.AFFIRMING), []
     for chunk in chunks(tokens):
         values, openers = polarities.take(chunk.ids), occurrences(chunk, negations)
         values[openers] = 0
@@ -82,6 +82,7 @@ def tally(
             inside = governed(chunk, starts, ends)
             inside[starts] = True
             values[inside], values[starts], openers = 0, phrase_polarities[phrases], openers[~inside[openers]]
+        openers = openers[~affirms[chunk.ids.take(openers + 1, mode="clip")]]
         closers = occurrences(chunk, (*CLAUSE_MARKS, *but_words))
         values[governed(chunk, openers, closers, NEGATION_REACH)] *= NEGATION_FACTOR
         filled = np.flatnonzero(np.diff(chunk.offsets))

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -20,12 +21,13 @@ class Seeds:
 
 
 def _weighted(words: SeedWords, name: str) -> dict[str, float]:
-    if not hasattr(words, "items"):
+    # A pandas Series of words is a list; one of numbers, indexed by word, gives weights.
+    if not hasattr(words, "items") or (not isinstance(words, Mapping) and all(isinstance(x, str) for x in words)):
         return dict.fromkeys(word_list(words, name), 1.0)
     weights = {}
     for word, weight in words.items():
-        if not np.isfinite(weight) or (name != "field" and weight <= 0):
-            raise ValueError(f"{name} gives {word!r} the weight {weight}; it must be finite and, for a seed, above 0")
+        if not (isinstance(weight, Real) and np.isfinite(weight)) or (name != "field" and weight <= 0):
+            raise ValueError(f"{name} gives {word!r} the weight {weight!r}; it must be finite and, for a seed, above 0")
         weights[word_list([word], name)[0]] = float(weight)
     return weights
 

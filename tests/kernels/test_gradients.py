@@ -278,3 +278,27 @@ def test_bad_arguments(change, message):
     X, R, b, _ = problem(4, 6, 2)
     with pytest.raises(ValueError, match=message):
         kernels.newton_theta(**{"X": X, "R": R, "b": b, "doc_reg": 1, **change})
+
+
+def wrapped_indptr(X):
+    X.indptr = np.int32([0, 2**31 - 1, -5, 9])  # its differences wrap round to positive numbers
+
+
+def stray_row(X):
+    X.row[0] = 10**8
+
+
+def long_row(X):
+    X.data[0] = [1.0] * 100_000
+
+
+@pytest.mark.parametrize(
+    ("form", "damage"), [("csr", wrapped_indptr), ("bsr", wrapped_indptr), ("coo", stray_row), ("lil", long_row)]
+)
+def test_malformed_matrices_never_reach_compiled_code(form, damage):
+    X = sp.csr_array(np.ones((3, 3))).asformat(form)
+    damage(X)
+    with pytest.raises(ValueError, match="X is a malformed"):
+        kernels.semantic_gradients(X, *problem(3, 3, 2)[1:])
+    with pytest.raises(ValueError, match="W is a malformed"):
+        kernels.mean_field(X, [1, 0, 0], 1.0)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -136,3 +137,22 @@ def test_other_programs_formats(induced, tmp_path):
     induced.save_tsv(tmp_path / "words.tsv")
     induced.save_vader(tmp_path / "vader.txt")
     assert sf.Lexicon.load_tsv(tmp_path / "words.tsv") == sf.Lexicon.load_vader(tmp_path / "vader.txt") == induced
+
+
+def test_only_regular_inflections_match():
+    lexicon = sf.Lexicon({"win": 1, "rob": 1, "bless": 1, "honor": 1, "glow": 1})
+    assert not lexicon.score(["wines", "wined", "robes", "robing"]).any()
+    assert lexicon.score(["wins", "winning", "robbed", "blesses", "honored", "glowing"]).all()
+
+
+def test_not_only_is_no_negation():
+    scores = sf.Lexicon({"good": 1}).score(["not only good", "no doubt good", "good", "not good"])
+    assert scores[0] == scores[1] == scores[2] > 0 > scores[3]
+
+
+def test_seeds_from_a_table_and_edges_as_dicts():
+    graph = sf.LexicalGraph.from_edges([("good", "fine"), ("bad", "poor"), ("good", "bad", -1)])
+    lexicon = sf.SpinModel().fit(graph, pd.Series(["good"]), pd.Series({"bad": 2.0})).lexicon_
+    assert lexicon["fine"] > 0 > lexicon["poor"]
+    with pytest.raises(ValueError, match="edge 0"):
+        sf.LexicalGraph.from_edges([{"source": "a", "target": "b"}])
