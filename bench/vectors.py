@@ -109,7 +109,19 @@ def serial_share() -> float:
     script = "import time, bench.vectors as b; r = b.all_reviews(); b.fit(r[0][:99]); t = time.monotonic()"
     script += "; [b.fit(*r, n_threads=1) for _ in range(2)]; print(t, time.monotonic(), sep=',')"
     with tempfile.TemporaryDirectory() as folder:
-        record = ["perf", "record", "-q", "-k", "mono", "-F", "250", "--call-graph", "dwarf,65528", "-o", f"{folder}/samples"]
+        record = [
+            "perf",
+            "record",
+            "-q",
+            "-k",
+            "mono",
+            "-F",
+            "250",
+            "--call-graph",
+            "dwarf,65528",
+            "-o",
+            f"{folder}/samples",
+        ]
         window = subprocess.check_output([*record, sys.executable, "-c", script], text=True).strip()
         report = [
             "perf",

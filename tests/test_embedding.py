@@ -64,7 +64,8 @@ def test_the_process_is_left_as_it_was():
             pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
             log = logging.root.level, list(logging.root.handlers)
             floating_point = (tiny * np.float32(0.5)).tobytes(), np.geterr()
-            return dict(os.environ), log, floating_point, pools, signal.getsignal(signal.SIGINT), np.random.get_state()[1][0]
+            handler = signal.getsignal(signal.SIGINT)
+            return dict(os.environ), log, floating_point, pools, handler, np.random.get_state()[1][0]
         before = state()
     """
     assert run(before, CORPUS, "work(); print(state() == before, threading.active_count())") == "True 1"

@@ -42,8 +42,8 @@ class Predictor:
             raise ValueError("the classifier's classes do not match its weights")
         self.model = model
         self.classes = classes
-        self.positive = positive
-        self.negative = negative
+        self.positive = None if positive is None else int(positive)
+        self.negative = None if negative is None else int(negative)
         self.tokenizer = tokenizer
         self._scorer = Scorer(model)
 

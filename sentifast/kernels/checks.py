@@ -121,7 +121,7 @@ def _compressed(X: Any) -> Any:
 
 
 def as_compressed(name: str, X: Any) -> Any:
-    """A 2-D sparse matrix as CSR or CSC. SciPy trusts the index arrays of what it converts, so they are checked first."""
+    """A 2-D sparse matrix as CSR or CSC. SciPy trusts the indices of what it converts, so they are checked first."""
     try:
         return _compressed(X)
     except ValueError as error:

@@ -1,5 +1,6 @@
 """Seed words and an outside field, matched to a graph's words."""
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ def _weighted(words: SeedWords, name: str) -> dict[str, float]:
         return dict.fromkeys(word_list(words, name), 1.0)
     weights = {}
     for word, weight in words.items():
-        if not (isinstance(weight, Real) and np.isfinite(weight)) or (name != "field" and weight <= 0):
+        if not (isinstance(weight, Real) and math.isfinite(weight)) or (name != "field" and weight <= 0):
             raise ValueError(f"{name} gives {word!r} the weight {weight!r}; it must be finite and, for a seed, above 0")
         weights[word_list([word], name)[0]] = float(weight)
     return weights

@@ -161,7 +161,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and return the documents' features. Texts are tokenised once, and held in memory."""
         if is_dask(X):
-            return self.fit(X, y).transform(X)
+            names = [] if y is None or is_dask(y) else y  # a DataFrame's columns of ratings
+            return self.fit(X, y).transform(X.drop(columns=names) if names else X)
         if not is_count_matrix(X):
             X = encode(opened(X), tokenizer=self._fit_tokenizer(), n_threads=self.n_threads)
         return self.fit(X, y)._features(X)  # not `transform`, whose pandas output would lose X's index

@@ -9,6 +9,7 @@ from sentifast.kernels.engine import Engine
 from sentifast.vectors.corpus import Corpus
 
 PSI_STEPS = 8
+MAX_BALANCE = 10  # else a side's lone document would carry half of all the weight on sentiment
 
 
 class Parameters(NamedTuple):
@@ -43,6 +44,7 @@ def sentiment_counts(corpus: Corpus, literal: bool) -> np.ndarray:
     weights = np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 0)
     if not literal:
         weights *= sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)
+        weights = np.minimum(weights, MAX_BALANCE)
         if corpus.scale.categorical:  # one label, however many ψ it is spread over
             weights /= len(corpus.scale.targets)
     return np.ascontiguousarray(np.einsum("wspt,st->tpw", corpus.totals.rated_counts, weights))

@@ -79,7 +79,7 @@ def _warm_prior(earlier: Trained, weight: float, engine: Engine) -> Prior:
 
 
 def _checksum(shard: Shard) -> list[int]:
-    return [zlib.crc32(array) for array in shard.by_document[:3]]
+    return [zlib.crc32(array.data) for array in shard.by_document[:3]]
 
 
 def _identity(corpus: Corpus, settings: Settings, earlier: Trained | None) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def _identity(corpus: Corpus, settings: Settings, earlier: Trained | None) -> di
     return {
         "documents, ratings or vocabulary": [
             *corpus.store.sum(_checksum, corpus.shards),
-            zlib.crc32(corpus.totals.rated_counts),
+            zlib.crc32(corpus.totals.rated_counts.tobytes()),
         ],
         "vectors to warm-start from": earlier and zlib.crc32(earlier.parameters.R.tobytes()),
         "random_state": settings.random_state if isinstance(settings.random_state, Integral) else None,

@@ -147,6 +147,13 @@ def test_a_stated_range_moves_the_middle(reviews):
     assert fit(*reviews, rating_range=(1, 10)).vectors_.polarities().max() < 0
 
 
+def test_a_lone_low_rating_does_not_rule_the_vectors(reviews):
+    stars = np.where(reviews[1] > 3, 5, 3)
+    stars[0] = 1
+    words = fit(["oddity " + reviews[0][0], *reviews[0][1:]], stars).vectors_
+    assert min(words.polarity(word) for word in reviews[0][0].split()) > -0.2
+
+
 def test_aspects_and_categories_each_get_a_psi(reviews):
     texts, stars = reviews
     on_topic = ["topic0" in text for text in texts]
