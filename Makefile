@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# cython-lint runs pycodestyle by name.
+export PATH := $(abspath $(BIN)):$(PATH)
 NATIVE := setup.py pyproject.toml $(shell find sentifast -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 BUILDS := wheel sdist git clang aarch64 lanes16 no-openmp oldest
 
