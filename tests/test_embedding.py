@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import sentifast as sf
 from sentifast.kernels import runtime
+from sentifast.kernels.blas import blas_threads
 
 needs_two_cores = pytest.mark.skipif(runtime.resolve_threads(None) < 2, reason="one thread")
 
@@ -87,6 +88,24 @@ def test_python_threads_share_one_model():
         for found, wanted in zip(pool.map(lambda call: call(texts), calls * 4), expected * 4, strict=True):
             assert_array_equal(found, wanted)
     assert threadpool_info() == pools
+
+
+@pytest.mark.parametrize("first_to_leave", [0, 1])
+def test_blas_stays_limited_until_the_last_thread_leaves(first_to_leave):
+    def limits():
+        return {pool["num_threads"] for pool in threadpool_info() if pool.get("threading_layer") == "pthreads"}
+
+    before, holds = limits(), [blas_threads(1), blas_threads(1)]
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        threads = [one, other]
+        for thread, hold in zip(threads, holds, strict=True):
+            thread.submit(hold.__enter__).result()
+        for leaving in (first_to_leave, 1 - first_to_leave):
+            assert limits() == {1}
+            threads[leaving].submit(holds[leaving].__exit__, None, None, None).result()
+        assert limits() == before
+        with threadpool_limits(3, "blas"):  # the host can still make its own setting
+            assert limits() == {3}
 
 
 # Each runs for many seconds unless it is stopped.

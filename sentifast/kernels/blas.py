@@ -3,39 +3,48 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
 
 @cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _libraries() -> tuple[ThreadpoolController, ThreadpoolController]:
+    """Those with a setting for each thread, and those with one for the process.
+
+    OpenBLAS built on OpenMP is in neither: its setting is OpenMP's own, so a limit would hold our kernels too.
+    """
+    blas = ThreadpoolController().select(user_api="blas")
+    return blas.select(internal_api="mkl"), blas.select(threading_layer="pthreads")
 
 
 class _SharedLimit:
-    """The setting is the whole process's, so the first holder sets it and the last one puts the host's back."""
+    """The first holder sets the process's limit, and the last one puts the host's back."""
 
     def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
-        self.lock, self.holders, self.undo = threading.Lock(), 0, ExitStack()
+        self.lock, self.holders = threading.Lock(), 0
 
     @contextmanager
     def hold(self, n_threads: int) -> Iterator[None]:
-        with self.lock:
+        per_thread, shared = _libraries()
+        # threadpoolctl ignores all threads but the one that last made a setting, until that one leaves a `with`.
+        # The empty selection's block hands that right back at once, so that any holder can be the last.
+        with self.lock, shared.select(user_api=[]).limit():
             if not self.holders:
-                self.undo.enter_context(_libraries().limit(limits=n_threads))
+                self.limiter = shared.limit(limits=n_threads)
             self.holders += 1
         try:
-            yield
+            with per_thread.limit(limits=n_threads):
+                yield
         finally:
-            with self.lock:
+            with self.lock, shared.select(user_api=[]).limit():
                 self.holders -= 1
                 if not self.holders:
-                    self.undo.close()
+                    self.limiter.restore_original_limits()
 
 
 _limit = _SharedLimit()
