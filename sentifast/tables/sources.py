@@ -187,7 +187,10 @@ def _read_workbook(path: Path, wanted: Sequence[Column], sheet: str | None) -> T
         with open(path, "rb") as file:
             workbook = calamine.CalamineWorkbook.from_filelike(file)
         names = [name for name in workbook.sheet_names if sheet is None or plain(name) == plain(sheet)]
-        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        sheets = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        }
     except calamine.CalamineError as error:
         raise ValueError(f"{path} is not a whole workbook ({error})") from error
     if not sheets:
