@@ -33,7 +33,8 @@ class Checkpoint:
                 "delete it or choose another folder"
             )
         theta = self.store.keep(storage.read(self.folder / name)[1]["theta"] for name in saved["theta"])
-        state = State(Parameters(*saved["parameters"]), theta, Sums(*saved["sums"]), saved["losses"], saved["promise"])
+        progress = (saved[name] for name in ("losses", "promise", "size"))
+        state = State(Parameters(*saved["parameters"]), theta, Sums(*saved["sums"]), *progress)
         return state, saved["penalties"]
 
     def save(self, state: State, penalties: tuple[float, float]) -> None:

@@ -10,6 +10,7 @@ from sentifast.vectors.corpus import Shard
 from sentifast.vectors.curvature import Curvature
 
 CAUTION = 1.2  # the shared curvature is raised by this factor, so that few steps overshoot
+SHORT_LENGTH = 0.3  # for each dimension, added to a length: short documents overshoot most
 STIFFNESS = 0.4
 SHORTENINGS = (1.0, 0.4, 0.1, 0.01, 0.0)
 ROUNDING = 1e-6  # of log Z
@@ -49,9 +50,8 @@ class DocumentStep:
         observed = engine.sparse_matmul(shard.by_document, self.R)
         log_z, mean = engine.softmax_pass(self.R, self.b, theta, with_mean=True)
         gradient = engine.add_rows(engine.add_rows(observed, -shard.lengths, mean), -2 * self.doc_reg, theta)
-        step = self.curvature.step(
-            gradient, CAUTION * shard.lengths, 2 * self.doc_reg, engine, expected=mean, stiffness=STIFFNESS
-        )
+        lengths = CAUTION * shard.lengths + SHORT_LENGTH * theta.shape[1]
+        step = self.curvature.step(gradient, lengths, 2 * self.doc_reg, engine, expected=mean, stiffness=STIFFNESS)
         return self._settle(shard, observed, theta, log_z, step)
 
     def from_zero(self, shard: Shard, step: np.ndarray) -> tuple[np.ndarray, Sums]:

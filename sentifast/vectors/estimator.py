@@ -54,8 +54,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         "paper" is the term as printed, with weight 1/|S| and no penalty on ψ.
     doc_reg, word_reg : The penalties λ on θ and ν on the vectors. "auto" follows the corpus's spectrum.
     max_iter : Most rounds of training.
-    tol : A round is the last when its word step promises less than this share of the loss gap closed so far.
-        "auto" is from 0.003 on small corpora to 0.12 on large ones; 2e-5 all but converges.
+    tol : A round is the last when it promises less than this share of the loss gap closed so far.
+        "auto" is from 0.02 on small corpora to 0.12 on large ones; 2e-5 all but converges.
     tokenizer : A function from a text to its tokens, instead of the built-in one.
     vocabulary : The words to model, or the names of a count matrix's columns.
     n_threads : None follows OpenMP and the container's quota; -1 is every core. It changes no bit of the result.

@@ -15,7 +15,9 @@ from sentifast.vectors.shards.memory import Column
 from sentifast.vectors.start import Projection, projection
 from sentifast.vectors.word_step import WordStep, rebalance
 
-STEP_SIZES = (1.0, 0.5, 0.2, 0.05, 0.0)
+SHORTENINGS = (1.0, 0.5, 0.2, 0.05, 0.0)
+REGROWTH = 1.15  # a step that was too long is mostly too long again, and each try costs a round
+MIN_SIZE = 0.05
 
 
 class State(NamedTuple):
@@ -25,7 +27,8 @@ class State(NamedTuple):
     theta: Column
     sums: Sums
     losses: list[float]
-    promise: float = np.inf  # of the last word step, as a share of the loss gap closed before it
+    promise: float = np.inf  # of the last round, as a share of the loss gap closed before it
+    size: float = 1.0  # of the next word step to try
 
 
 def _first_step(shard: Shard, *, step: DocumentStep, guess: Projection, axes: np.ndarray) -> tuple[np.ndarray, Sums]:
@@ -52,15 +55,17 @@ class Trainer:
     def rounds(self, state: State, max_iter: int, tol: float, resumable: bool) -> Iterator[State]:
         """Each round's state: a word step, then a document step. Ends early when no step lowers the loss.
 
-        A round is the last when its word step promises less than `tol` of the gap closed so far. Knowing that ahead
-        spares its sums, a fifth of a round, unless the state must be `resumable`.
+        A round is the last when its word step promises, or the round before gained, less than `tol` of the gap closed
+        so far. Knowing that ahead spares its sums, a fifth of a round, unless the state must be `resumable`.
         """
         corpus, objective = self.corpus, self.objective
         while len(state.losses) <= max_iter and state.promise >= tol:
             word_step = WordStep(objective, state.parameters, state.sums)
-            promise = word_step.promise / max(objective.baseline() - state.losses[-1], 1e-12)
+            gained = state.losses[-2] - state.losses[-1] if len(state.losses) > 1 else np.inf
+            promise = min(word_step.promise, gained) / max(objective.baseline() - state.losses[-1], 1e-12)
             with_sums = resumable or (len(state.losses) < max_iter and promise >= tol)
-            for size in STEP_SIZES:
+            for shortening in SHORTENINGS:
+                size = shortening * state.size
                 parameters, change = rebalance(objective, word_step.take(size), state.sums, corpus.totals.n_documents)
                 step = self._document_step(parameters, with_sums=with_sums, change=change)
                 theta, sums = corpus.store.map(step, corpus.shards, state.theta)
@@ -69,5 +74,5 @@ class Trainer:
                     break
             else:
                 return
-            state = State(parameters, theta, sums, [*state.losses, loss], promise)
+            state = State(parameters, theta, sums, [*state.losses, loss], promise, min(max(REGROWTH * size, MIN_SIZE), 1))
             yield state

@@ -66,7 +66,7 @@ def _tolerance(settings: Settings, totals: Totals) -> float:
     if not isinstance(settings.tol, str):
         return settings.tol
     n_parameters = np.count_nonzero(totals.word_counts) * settings.n_components
-    return float(np.clip(0.005 * totals.n_entries / n_parameters, 0.003, 0.12))
+    return float(np.clip(0.005 * totals.n_entries / n_parameters, 0.02, 0.12))
 
 
 def _warm_prior(earlier: Trained, weight: float, engine: Engine) -> Prior:

@@ -11,6 +11,9 @@ from sentifast.vectors.objective import Objective, Parameters
 
 STIFFNESS = 1.0
 MAX_STEP = 0.4  # standard deviation that one step may add to a word's logits
+# A rare word's step points at the few documents that hold it, and moves their logits by √K standard deviations.
+RARE_COUNT = 0.3  # for each dimension, added to a word's count in its curvature
+RARE_STEP = 0.5  # times (count / K²)^¼, the limit for such a word
 
 
 class WordStep:
@@ -20,7 +23,7 @@ class WordStep:
         assert sums.observed is not None and sums.expected is not None
         self.objective, self.parameters = objective, parameters
         engine, prior, counts, R = objective.engine, objective.prior, objective.word_counts, parameters.R
-        expected = np.maximum(sums.expected[:, -1], 1e-300)
+        expected, K = np.maximum(sums.expected[:, -1], 1e-300), R.shape[1]
         partners = floats(sums.expected[:, :-1] / expected[:, None])  # each word's expected θ
         # The bias moves first, to where the word's expected count is right; the step in r then keeps it there.
         wanted, found = counts + prior.counts, expected + prior.counts * np.exp(parameters.b - prior.b, dtype=float)
@@ -33,7 +36,7 @@ class WordStep:
         curvature = Curvature.of_documents(sums.observed, sums.token_squares, counts.sum())
         solve = partial(
             curvature.step,
-            counts=expected,
+            counts=expected + RARE_COUNT * K,
             ridge=2 * prior.ridge,
             engine=engine,
             expected=partners,
@@ -52,7 +55,8 @@ class WordStep:
             step -= ((step @ psi) / (1 + solved @ psi))[:, None] * solved
 
         squares = curvature.squared_lengths(step, engine)
-        shortening = MAX_STEP / np.maximum(np.sqrt(squares), MAX_STEP)
+        limits = floats(np.minimum(RARE_STEP * ((expected + 10) / K**2) ** 0.25, MAX_STEP))
+        shortening = limits / np.maximum(np.sqrt(squares), limits)
         self.step = step * shortening[:, None]
         share = np.divide(expected, wanted, out=np.zeros(len(R)), where=seen)
         self.drift = share * np.einsum("wk,wk->w", partners, self.step)

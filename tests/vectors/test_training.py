@@ -221,3 +221,14 @@ def test_imdb_vectors_are_useful_and_uncollapsed(imdb, n_reviews, accuracy):
     assert svm.score(model.transform(imdb.test.texts), imdb.test.labels) > accuracy
     singular_values = np.linalg.svd(model.vectors_.vectors, compute_uv=False)
     assert singular_values[-1] > 0.1 * singular_values[0]
+
+
+@pytest.mark.parametrize("n_components", [50, 200])
+def test_few_long_documents_train_without_wasted_rounds(n_components, monkeypatch):
+    """Most words are then rare, and an unlimited step for them raises the loss."""
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.gamma(0.1, 10, (300, 2000)) * 30 / np.arange(20, 2020))
+    sizes, take = [], word_step.WordStep.take
+    monkeypatch.setattr(word_step.WordStep, "take", lambda step, size: sizes.append(size) or take(step, size))
+    fit(counts, n_components=n_components)
+    assert sizes == [1] * len(sizes) and len(sizes) <= 6
