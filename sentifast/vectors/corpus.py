@@ -37,8 +37,8 @@ class Totals(NamedTuple):
     n_entries: int
     word_counts: np.ndarray
     root_counts: np.ndarray
-    rated_counts: np.ndarray  # (V, 2, 2, targets): Σ X_dw [s_d, 1 − s_d], for each side of 0.5
-    side_sizes: np.ndarray  # (2, targets): the paper's |S|
+    rated_counts: np.ndarray  # (V, 3, 2, targets): Σ X_dw [s_d, 1 − s_d], for s below, at and above 0.5
+    side_sizes: np.ndarray  # (3, targets): the number of such documents
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,16 @@ def _shard(counted: tuple[Batch, np.ndarray], *, cap: float, scale: Scale, engin
     shard = Shard(counts, by_word, floats(np.minimum(lengths[filled], cap)), floats(engine.row_sums(counts, "root")))
 
     n_targets = len(scale.targets)
-    rated_counts, side_sizes = np.zeros((counts.n_columns, 2, 2, n_targets)), np.zeros((2, n_targets))
+    rated_counts, side_sizes = np.zeros((counts.n_columns, 3, 2, n_targets)), np.zeros((3, n_targets))
     if ratings:
         with rows_from(first_row):
             s = scale.apply(ratings)
-        sides = np.stack([s < 0.5, s >= 0.5], axis=1)
+        lean = np.round(s - 0.5, 6)  # the middle of a scale such as 0.1 to 0.5 is inexact
+        sides = np.stack([lean < 0, lean == 0, lean > 0], axis=1)
         shares = sides[:, :, None] * np.nan_to_num(np.stack([s, 1 - s], axis=1))[:, None]
         side_sizes += sides.sum(axis=0)
-        rated_counts += engine.sparse_matmul(by_word, shares[filled].reshape(-1, 4 * n_targets)).reshape(
-            -1, 2, 2, n_targets
-        )
+        sums = engine.sparse_matmul(by_word, shares[filled].reshape(-1, 6 * n_targets))
+        rated_counts += sums.reshape(rated_counts.shape)
     word_counts, root_counts = engine.row_sums(by_word), engine.row_sums(by_word, "root")
     return shard, Totals(counts.n_rows, len(counts.data), word_counts, root_counts, rated_counts, side_sizes)
 

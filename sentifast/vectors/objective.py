@@ -40,11 +40,13 @@ class Prior(NamedTuple):
 
 def sentiment_counts(corpus: Corpus, literal: bool) -> np.ndarray:
     """(targets, 2, V): each word's sums of X_dw s_d and X_dw (1 − s_d), with the two sides of 0.5 balanced."""
-    sizes = corpus.totals.side_sizes
-    weights = np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 0)
-    if not literal:
-        weights *= sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)
-        weights = np.minimum(weights, MAX_BALANCE)
+    low, middle, high = corpus.totals.side_sizes
+    if literal:
+        weights = 1 / np.maximum([low, middle + high, middle + high], 1)
+    else:
+        # Counted as high, as in the paper, middling ratings would thin that side out and turn plain words negative.
+        mean = (low + high) / (1 + (low * high > 0))
+        weights = np.minimum([mean / np.maximum(low, 1), np.ones_like(mean), mean / np.maximum(high, 1)], MAX_BALANCE)
         if corpus.scale.categorical:  # one label, however many ψ it is spread over
             weights /= len(corpus.scale.targets)
     return np.ascontiguousarray(np.einsum("wspt,st->tpw", corpus.totals.rated_counts, weights))

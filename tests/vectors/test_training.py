@@ -30,14 +30,15 @@ def counts_of(model, texts):
 @pytest.mark.parametrize("weight", [0, 1, 3, "paper"])
 def test_the_loss_is_the_stated_objective(reviews, weight):
     texts, stars = reviews
-    ratings = np.where(np.arange(600) % 5, stars, np.nan)
+    ratings = np.where(np.arange(600) % 5, np.where(np.arange(600) % 7, stars, 3), np.nan)
     model = fit(texts, ratings, sentiment_weight=weight, doc_reg=2, word_reg=0.5, tol=1e-6)
     X, R, theta = counts_of(model, texts), model.vectors_.vectors.astype(float), model.infer_theta(texts)
     value = (X * log_softmax(theta @ R.T + model.bias_, axis=1)).sum() - 2 * (theta**2).sum() - 0.5 * (R**2).sum()
     s, logits = (ratings - 1) / 4, R @ model.psi_ + model.psi_bias_
-    for side in (s < 0.5, s >= 0.5):
+    for side in (s < 0.5, s >= 0.5) if weight == "paper" else (s < 0.5, s == 0.5, s > 0.5):
         term = s[side] @ X[side] @ log_expit(logits) + (1 - s[side]) @ X[side] @ log_expit(-logits)
-        value += term / side.sum() * (1 if weight == "paper" else weight * 240)
+        size = side.sum() if (s[side] == 0.5).all() else (abs(s - 0.5) > 0).sum() / 2
+        value += term / side.sum() * (1 if weight == "paper" else weight * size)
     value -= 2 * (model.psi_**2).sum() if weight in (1, 3) else 0
     assert model.loss_curve_[-1] == pytest.approx(-value / X.sum(), abs=5e-5)
 
@@ -232,3 +233,11 @@ def test_few_long_documents_train_without_wasted_rounds(n_components, monkeypatc
     monkeypatch.setattr(word_step.WordStep, "take", lambda step, size: sizes.append(size) or take(step, size))
     fit(counts, n_components=n_components)
     assert sizes == [1] * len(sizes) and len(sizes) <= 6
+
+
+@pytest.mark.parametrize("step", [1, 0.1])
+def test_middling_ratings_favour_neither_side(reviews, more_reviews, step):
+    texts, stars = reviews[0] + more_reviews[0] * 3, np.r_[reviews[1], [3] * 900]
+    words, mirrored = (fit(texts, step * ratings).vectors_ for ratings in (stars, 6 - stars))
+    assert abs(words.polarity("filler1")) < 0.03
+    assert_allclose(words.polarities(), -mirrored.polarities(), atol=1e-3)
