@@ -10,6 +10,7 @@ from sentifast.lexicon.conjunctions import Grammar
 from sentifast.lexicon.corpus import content_words
 from sentifast.lexicon.seeds import SeedWords
 from sentifast.text import NEGATIONS, Tokenizer, encode
+from sentifast.text.documents import require_order
 from sentifast.vectors import SentimentVectors, WordVectors
 
 MAX_VECTORS = 10_000  # neighbours for rarer words cost much time and add no accuracy
@@ -39,6 +40,8 @@ def induce_lexicon(
 
     The other parameters are those of `LexicalGraph.from_corpus`.
     """
+    if ratings is not None:
+        require_order(texts)
     grammar = Grammar.of(negations, and_words, but_words)
     tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
     graph = LexicalGraph.from_corpus(tokens, min_count=min_count, **vars(grammar), n_threads=n_threads)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import joblib
 import pytest
@@ -184,3 +185,21 @@ def test_the_instruction_set_can_be_chosen():
 def test_a_missing_extension_says_how_to_build_it():
     with pytest.raises(AssertionError, match=r"ImportError: .*pip install"):
         run("import sys; sys.modules['sentifast.kernels._platform'] = None; import sentifast.kernels")
+
+
+@pytest.mark.parametrize("quota", ["1000000000", "max"])
+def test_a_containers_memory_quota_is_the_limit(quota, tmp_path, monkeypatch):
+    (tmp_path / "memory.max").write_text(quota + "\n")
+    monkeypatch.setattr(runtime, "MEMORY_QUOTAS", [tmp_path / "memory.max", tmp_path / "absent"])
+    monkeypatch.setattr(runtime, "_memory_limit", runtime._memory_limit.__wrapped__)
+    with nullcontext() if quota == "max" else pytest.raises(MemoryError, match=r"1\.1 GB; the limit .* 1\.0 GB"):
+        runtime.require_memory(1.1e9, "This")
+
+
+def test_texts_in_a_set_are_never_paired_with_labels():
+    texts, labels = ["good fine", "bad poor"], [1, 0]
+    vectors, classifier = sf.SentimentVectors(), sf.SentimentClassifier().fit(texts, labels)
+    calls = [vectors.fit, vectors.fit_transform, vectors.sketch, classifier.fit, classifier.score]
+    for call in [*calls, lambda X, y: sf.induce_lexicon(X, ratings=y), lambda X, y: vectors.fit_stream([(X, y)])]:
+        with pytest.raises(TypeError, match="no order"):
+            call(set(texts), labels)

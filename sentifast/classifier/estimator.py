@@ -30,6 +30,7 @@ from sentifast.kernels.checks import check_number
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import Tokenizer, encode
+from sentifast.text.documents import require_order
 from sentifast.text.ngrams import MAX_LENGTH
 from sentifast.text.weighting import WEIGHTINGS
 from sentifast.vectors import SentimentVectors, WordVectors
@@ -103,6 +104,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         ratios between sample weights matter.
         """
         self._check_parameters()
+        require_order(X)
         threads = resolve_threads(self.n_threads)
         seed = self.random_state
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
@@ -185,6 +187,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, for labels of any type: scikit-learn's would take half stars for a continuous target."""
+        require_order(X)
         predicted = np.asarray(self.predict(X), dtype=object)
         if np.asarray(y).dtype.kind in "US" and self.classes_.dtype.kind in "biuf":
             raise ValueError(f"y holds text, but the classes are {self.classes_.tolist()}")

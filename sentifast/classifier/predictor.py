@@ -13,7 +13,7 @@ from sentifast.classifier.terms import TopTerms, top_terms
 from sentifast.kernels.runtime import resolve_threads
 from sentifast.partitioned import is_dask, map_partitions
 from sentifast.storage import require_same_tokenizer
-from sentifast.text import Tokenizer, Tokens
+from sentifast.text import Tokenizer, Tokens, fold
 
 
 class Predictions(NamedTuple):
@@ -52,7 +52,7 @@ class Predictor:
 
     def encode(self, texts: Any, n_threads: int | None = None) -> Tokens:
         return self.model.index.ngrams.vocabulary.encode(
-            texts, tokenizer=self.tokenizer, punctuation=self.model.punctuation, n_threads=n_threads
+            texts, tokenizer=self.tokenizer, punctuation=self.model.punctuation, n_threads=n_threads, respell=fold
         )
 
     def _score(self, texts: Any, n_threads: int | None) -> np.ndarray:

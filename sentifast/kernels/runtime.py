@@ -3,6 +3,7 @@
 import os
 from functools import cache
 from numbers import Integral
+from pathlib import Path
 
 from sentifast import __version__
 
@@ -17,6 +18,7 @@ except ImportError as error:
 INSTRUCTION_SETS = ("baseline", "avx2", "avx512")
 BACKENDS = ("native", "numpy")
 MAX_THREADS = 1024
+MEMORY_QUOTAS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def supported_instruction_sets() -> tuple[str, ...]:
@@ -65,10 +67,16 @@ def check_backend(backend: str) -> str:
     return backend
 
 
+@cache
+def _memory_limit() -> int:
+    """The bytes of the machine, or of the container if that has fewer."""
+    quotas = (path.read_text().strip() for path in MEMORY_QUOTAS if os.access(path, os.R_OK))
+    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *map(int, filter(str.isdigit, quotas))])
+
+
 def require_memory(n_bytes: float, what: str) -> None:
     """Refuse a job that cannot fit, before the operating system ends the process for trying."""
-    limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if n_bytes > limit:
+    if n_bytes > (limit := _memory_limit()):
         raise MemoryError(f"{what} needs {n_bytes / 1e9:,.1f} GB; the limit is this machine's {limit / 1e9:,.1f} GB")
 
 

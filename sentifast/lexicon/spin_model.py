@@ -1,7 +1,7 @@
 """Word polarity as the mean of a spin that seed words pull on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -61,6 +61,9 @@ class SpinModel:
     def paper(cls, beta: float | str = "magnetization", **settings: Any) -> Self:
         """The model as published: weights ±1/√(d_i d_j) on an unweighted graph, and no mode removed."""
         return cls(beta, n_modes=0, regularization=0.0, **settings)
+
+    def __sklearn_clone__(self) -> Self:
+        return replace(self)
 
     def _check_settings(self) -> None:
         check_number("beta", self.beta, 0, others=BETA_RULES)

@@ -103,6 +103,7 @@ cdef void write_chunk(const Chunk* chunk, int32_t* result, int64_t* ends) noexce
 cdef class Encoder:
     cdef Table* table
     cdef bint grow, punctuation
+    cdef object respell
     cdef int n_threads
     cdef Py_ssize_t expected_rows
     cdef Chunk* chunks
@@ -212,6 +213,10 @@ cdef class Encoder:
                     raise MemoryError
             else:
                 find_all(self.table, &span, 1, &word)
+                if word < 0 and self.respell is not None:
+                    token = self.respell(token)
+                    span = span_of(token, &self.scratch)
+                    find_all(self.table, &span, 1, &word)
             self.ids[self.n_ids] = word
             self.n_ids += 1
         self.n_rows += 1
@@ -219,11 +224,12 @@ cdef class Encoder:
         PyErr_CheckSignals()
 
 
-def encode(documents, WordTable words not None, bint grow, bint punctuation, bint split, as_tokens, int n_threads):
+def encode(documents, WordTable words not None, bint grow, bint punctuation, bint split, as_tokens, int n_threads,
+           respell):
     """The ids of all tokens end to end, and each document's offset in them.
 
     New words are added to `words` if `grow`, and else have the id -1. If `split`, texts go to the built-in tokenizer.
-    Any other document goes through `as_tokens(document, row)`.
+    Any other document goes through `as_tokens(document, row)`, and its unknown tokens through `respell` if given.
     """
     cdef Encoder encoder = Encoder()
     cdef Py_ssize_t row
@@ -233,7 +239,7 @@ def encode(documents, WordTable words not None, bint grow, bint punctuation, bin
     encoder.n_chunks = n_threads * CHUNKS_PER_THREAD
     encoder.table, encoder.grow, encoder.punctuation = &words.table, grow, punctuation
     encoder.n_threads, encoder.expected_rows = n_threads, length_hint(documents)
-    encoder.waiting = []
+    encoder.waiting, encoder.respell = [], respell
     encoder.batch_work = 4 * MIN_CHUNK if grow else <Py_ssize_t>MAX_CHUNK * encoder.n_chunks
     for row, document in enumerate(documents):
         if split and isinstance(document, str):

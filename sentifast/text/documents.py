@@ -44,3 +44,9 @@ def as_tokens(document: Any, row: int, tokenizer: Tokenizer | None = None) -> It
     if document is None or str(document) in ("nan", "<NA>", "NaT"):
         raise ValueError(f"the text at row {row} is missing ({document}); drop that row, or fill it with ''")
     raise TypeError(f"row {row} is of type {type(document).__name__}; expected a text or a list of tokens")
+
+
+def require_order(documents: Any) -> None:
+    """Refuse a set of texts that is to be paired with labels or ratings."""
+    if isinstance(documents, set | frozenset):
+        raise TypeError("the texts are in a set, which has no order to match their labels or ratings; pass a list")

@@ -1,6 +1,6 @@
 """Documents as word ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -101,13 +101,19 @@ def count_ids(
 
 
 def encode_with(
-    words: WordTable, grow: bool, documents: Any, tokenizer: Tokenizer | None, punctuation: bool, n_threads: int | None
+    words: WordTable,
+    grow: bool,
+    documents: Any,
+    tokenizer: Tokenizer | None,
+    punctuation: bool,
+    n_threads: int | None,
+    respell: Callable[[str], str] | None = None,
 ) -> Tokens:
     if tokenizer is not None and not callable(tokenizer):
         raise TypeError(f"tokenizer must be None or a function from a text to its tokens, not {tokenizer!r}")
     read = partial(as_tokens, tokenizer=tokenizer)
-    threads = resolve_threads(n_threads)
-    ids, offsets = _encode.encode(as_documents(documents), words, grow, punctuation, tokenizer is None, read, threads)
+    threads, split = resolve_threads(n_threads), tokenizer is None
+    ids, offsets = _encode.encode(as_documents(documents), words, grow, punctuation, split, read, threads, respell)
     return Tokens(ids, offsets, words, punctuation)
 
 

@@ -1,6 +1,6 @@
 """A fixed list of words to count."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,13 +48,18 @@ class Vocabulary:
         tokenizer: Tokenizer | None = None,
         punctuation: bool = False,
         n_threads: int | None = None,
+        respell: Callable[[str], str] | None = None,
     ) -> Tokens:
-        """Tokens whose ids are positions in this vocabulary, and -1 for every other word."""
+        """Tokens whose ids are positions in this vocabulary, and -1 for every other word.
+
+        `respell` gives a second spelling to try for an unknown word of a list, of a `Tokens` or of `tokenizer`.
+        """
         if not isinstance(documents, Tokens):
-            return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads)
+            return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads, respell)
         if documents.words is self.words:
             return documents
-        ids = np.append(self.columns(documents), np.int32(-1))[documents.ids]
+        columns = self.encode([documents.words[:]], respell=respell).ids if respell else self.columns(documents)
+        ids = np.append(columns, np.int32(-1))[documents.ids]
         return Tokens(ids, documents.offsets, self.words, documents.punctuation)
 
     def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":

@@ -15,7 +15,7 @@ import scipy.sparse as sp
 from sentifast.kernels.checks import Rows, as_counts
 from sentifast.partitioned import is_dask
 from sentifast.text import Tokenizer, Tokens, encode
-from sentifast.text.documents import as_documents
+from sentifast.text.documents import as_documents, require_order
 from sentifast.vectors.ratings import Ratings, read_ratings
 from sentifast.vectors.shards.disk import DiskStore
 from sentifast.vectors.shards.memory import Column, Store
@@ -77,6 +77,8 @@ def canonical_counts(X: Any, n_words: int | None = None) -> Rows:
 
 
 def read_batch(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | None, first_row: int = 0) -> Batch:
+    if y is not None:
+        require_order(X)
     with rows_from(first_row):
         documents = X if isinstance(X, Rows) else encode(X, tokenizer=tokenizer, n_threads=n_threads)
         batch = Batch(documents, None, first_row)

@@ -19,6 +19,7 @@ from sentifast.kernels.runtime import require_memory
 from sentifast.partitioned import is_dask, map_partitions
 from sentifast.storage import Saveable, require_same_tokenizer
 from sentifast.text import Tokenizer, Vocabulary, encode
+from sentifast.text.documents import require_order
 from sentifast.vectors.batches import canonical_counts, is_count_matrix, opened, read_corpus, read_pairs
 from sentifast.vectors.corpus import Corpus, build_corpus
 from sentifast.vectors.objective import Parameters
@@ -163,6 +164,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         if is_dask(X):
             names = [] if y is None or is_dask(y) else y  # a DataFrame's columns of ratings
             return self.fit(X, y).transform(X.drop(columns=names) if names else X)
+        if y is not None:
+            require_order(X)
         if not is_count_matrix(X):
             X = encode(opened(X), tokenizer=self._fit_tokenizer(), n_threads=self.n_threads)
         return self.fit(X, y)._features(X)  # not `transform`, whose pandas output would lose X's index

@@ -74,5 +74,7 @@ class Trainer:
                     break
             else:
                 return
-            state = State(parameters, theta, sums, [*state.losses, loss], promise, min(max(REGROWTH * size, MIN_SIZE), 1))
+            state = State(
+                parameters, theta, sums, [*state.losses, loss], promise, min(max(REGROWTH * size, MIN_SIZE), 1)
+            )
             yield state

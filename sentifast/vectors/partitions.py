@@ -31,6 +31,8 @@ def _split_frame(X: Any, y: Any) -> tuple[Any, Any]:
 def read_partitions(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> tuple[Store, Column]:
     if getattr(X, "ndim", 1) == 2 and hasattr(X, "columns"):
         X, y = _split_frame(X, y)
+    if getattr(X, "ndim", 1) != 1:
+        raise ValueError("a Dask X must hold texts or lists of tokens; for a matrix of counts, pass X.compute()")
     if y is not None and not (is_dask(y) and y.npartitions == X.npartitions):
         raise ValueError("with a Dask X, y must be a Dask collection with the same partitions, or name X's columns")
     # Unoptimised graphs keep their common keys, so that texts and ratings come from one run of the source.

@@ -284,3 +284,12 @@ def test_use_before_fit():
     for method in ("predict", "predict_proba", "decision_function", "explain", "top_terms", "save"):
         with pytest.raises(NotFittedError):
             getattr(SentimentClassifier(), method)(["text"])
+
+
+def test_an_unknown_token_is_tried_in_lower_case():
+    classifier = sf.SentimentClassifier().fit(
+        [["great", "film"], ["dull", "film"], ["GREAT", "mess"]] * 4, [1, 0, 0] * 4
+    )
+    scores = classifier.decision_function([["Great"], ["great"], ["GREAT"], ["Dull"], ["dull"], [""]])
+    assert scores[0] == scores[1] > 0 > scores[2] and scores[3] == scores[4]
+    assert classifier.explain(["Great"]).score == pytest.approx(scores[1], abs=1e-5)

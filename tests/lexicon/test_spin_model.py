@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import logsumexp, xlogy
+from sklearn.base import clone
 
 import sentifast as sf
 
@@ -199,3 +200,8 @@ def test_a_fitted_model_is_pickled_and_shared_between_threads():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(everything, [model] * 4)) == [everything(copy)] * 4
+
+
+def test_a_clone_has_the_settings_and_no_fit():
+    model = sf.SpinModel.paper(0.5, alpha=3).fit(sf.LexicalGraph.from_edges([("good", "bad", -1)]), ["good"], ["bad"])
+    assert repr(clone(model)) == repr(model) and not hasattr(clone(model), "spins_")

@@ -210,12 +210,15 @@ def test_dask_collections_give_the_bits_of_memory(reviews, frame):
     assert_same(estimator().fit(frame.text, frame.stars), expected)
     assert_same(estimator().fit(frame.text.to_bag(), frame.stars.to_bag()), expected)
     assert_array_equal(expected.transform(frame.text).compute(), expected.transform(reviews[0]))
+    assert_array_equal(estimator().fit_transform(frame, "stars").compute(), expected.transform(reviews[0]))
     assert_allclose(expected.infer_theta(frame.text.to_bag()).compute(), expected.infer_theta(reviews[0]), atol=1e-5)
 
 
 def test_dask_errors_name_their_cause(frame):
     with pytest.raises(ValueError, match="one column of texts"):
         estimator().fit(frame)
+    with pytest.raises(ValueError, match="matrix of counts"):
+        estimator().fit(frame[["stars"]].to_dask_array())
     with pytest.raises(ValueError, match="y names 'rating'"):
         estimator().fit(frame, "rating")
     with pytest.raises(ValueError, match="same partitions"):
