@@ -14,7 +14,7 @@ RESULTS = {
     "graph": lambda model: (model.words, model.adjacency.toarray()),
     "lexicon": lambda model: ([*model, *dict(model.explain("fine"))], model.score(TEXTS)),
     "vectors": lambda model: (model.vectors_.index_to_key, model.transform(TEXTS)),
-    "word_vectors": lambda model: ([word for word, _ in model.most_similar("good", 3)], model.polarities()),
+    "word_vectors": lambda model: (sorted(dict(model.most_similar("good", 2))), model.polarities()),
 }
 
 
