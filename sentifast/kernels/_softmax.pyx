@@ -14,7 +14,7 @@ from cython.parallel cimport prange, threadid
 from libc.math cimport INFINITY, fabs, log
 from libc.string cimport memset
 
-from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_exponentiate, sf_lanes
+from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_exponentiate, sf_lanes, sf_spread_dots
 
 
 cdef enum:
@@ -29,6 +29,7 @@ cdef enum:
 cdef struct Pass:
     int isa, V, K
     int width  # K + 1, padded to whole vectors
+    int tiled  # how many of those K + 1 sums the register tiles take; the few left over are dot products
     Py_ssize_t D
     float top_bias
     const float *R
@@ -42,7 +43,8 @@ cdef struct Pass:
 
 
 cdef void normalise(const Pass *p, Py_ssize_t first, float *scratch, float *kept) noexcept nogil:
-    """log Z and E[r] for one task. `kept`, if given, receives exp(logits) as (V, TASK), then weight·[θ, 1]/Z."""
+    """log Z and E[r] for one task. `kept`, if given, receives exp(logits) as (V, TASK), then weight·[θ, 1]/Z
+    as (TASK, width), and then the columns of that past `tiled` as rows."""
     cdef int n = min(TASK, p.D - first), K = p.K, d, k, w, chunk, words, _attempt
     cdef float *theta_t = scratch
     cdef float *mean_t = scratch + K * TASK
@@ -99,24 +101,41 @@ cdef void normalise(const Pass *p, Py_ssize_t first, float *scratch, float *kept
                 for k in range(K):
                     row[k] = theta_t[k * TASK + d] * scale
                 row[K] = scale
+    if kept:
+        row = kept + <Py_ssize_t> p.V * TASK
+        for k in range(p.tiled, K + 1):
+            for d in range(TASK):
+                row[(p.width + k - p.tiled) * TASK + d] = row[d * p.width + k] if d < n else 0
 
 
 cdef void accumulate(const Pass *p, int w, Py_ssize_t first, int tasks, const float *panel, Py_ssize_t kept_size,
                      float *scratch) noexcept nogil:
     """sums[w] += Σ_d exp(logit_dw) · weight_d [θ_d, 1] / Z_d, for one chunk of words and one panel."""
-    cdef int words = min(CHUNK, p.V - w), task, word, k
-    cdef const float *kept
+    cdef int words = min(CHUNK, p.V - w), lanes = sf_lanes(p.isa), left = p.K + 1 - p.tiled, task, word, k, n, lane
+    cdef float *spread = scratch + CHUNK * p.width
+    cdef const float *exps
+    cdef const float *scaled
     cdef double *total
+    cdef float dot
     for task in range(tasks):
-        kept = panel + task * kept_size
-        multiply(p.isa, words, p.K + 1, min(TASK, p.D - first - task * TASK), kept + <Py_ssize_t> w * TASK, TASK, 1,
-                 kept + <Py_ssize_t> p.V * TASK, p.width, scratch, p.width, task % GROUP > 0,
-                 kept + kept_size + <Py_ssize_t> w * TASK, NULL)
+        n = min(TASK, p.D - first - task * TASK)
+        exps = panel + task * kept_size + <Py_ssize_t> w * TASK
+        scaled = panel + task * kept_size + <Py_ssize_t> p.V * TASK
+        multiply(p.isa, words, p.tiled, n, exps, TASK, 1, scaled, p.width, scratch, p.width, task % GROUP > 0,
+                 exps + kept_size, NULL)
+        for k in range(left):
+            sf_spread_dots(p.isa, exps, TASK, words, scaled + (p.width + k) * TASK, n, spread + k * lanes,
+                           left * lanes, task % GROUP > 0)
         if task % GROUP == GROUP - 1 or task == tasks - 1:
             for word in range(words):
                 total = p.sums + <Py_ssize_t> (w + word) * (p.K + 1)
-                for k in range(p.K + 1):
+                for k in range(p.tiled):
                     total[k] += scratch[word * p.width + k]
+                for k in range(left):
+                    dot = 0
+                    for lane in range(lanes):
+                        dot += spread[(word * left + k) * lanes + lane]
+                    total[p.tiled + k] += dot
 
 
 cdef void run_tasks(const Pass *p, Py_ssize_t start, int tasks, float *scratch, Py_ssize_t scratch_size,
@@ -135,10 +154,12 @@ def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
                  const double[::1] ceiling, double[::1] log_z, float[:, ::1] mean, double[:, ::1] sums, int isa,
                  int n_threads):
     """Fill `log_z` (D,) and `mean` (D, K), and add to `sums` (V, K + 1). See `Engine.softmax_pass`."""
-    cdef Pass p = Pass(isa, R.shape[0], R.shape[1], round_up(R.shape[1] + 1, sf_lanes(isa)), theta.shape[0],
+    cdef int lanes = sf_lanes(isa), columns = R.shape[1] + 1
+    cdef int left = columns % lanes if 3 * (columns % lanes) < lanes else 0
+    cdef Pass p = Pass(isa, R.shape[0], R.shape[1], round_up(columns, lanes), columns - left, theta.shape[0],
                        np.max(b), &R[0, 0], &b[0], &theta[0, 0], NULL, NULL, &log_z[0], NULL, NULL)
     cdef Py_ssize_t all_tasks = ceil_div(p.D, TASK), start = 0, stop, kept_size = 0
-    cdef Py_ssize_t scratch_size = round_up(max((2 * <Py_ssize_t> p.K + CHUNK) * TASK, CHUNK * p.width), 16)
+    cdef Py_ssize_t scratch_size = max((2 * <Py_ssize_t> p.K + CHUNK) * TASK, CHUNK * (p.width + left * lanes))
     cdef Py_ssize_t slice_tasks = n_threads * ceil_div(SLICE_WORK, <Py_ssize_t> TASK * p.V * (p.K + 16))
     cdef Py_ssize_t panel_tasks = slice_tasks
     if mean is not None:
@@ -147,7 +168,7 @@ def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
         p.ceiling = &ceiling[0]
     if sums is not None:
         p.weights, p.sums = &weights[0], &sums[0, 0]
-        panel_tasks, kept_size = round_up(2 * n_threads, GROUP), (<Py_ssize_t> p.V + p.width) * TASK
+        panel_tasks, kept_size = round_up(2 * n_threads, GROUP), (<Py_ssize_t> p.V + p.width + left) * TASK
     size = n_threads * scratch_size + min(panel_tasks, all_tasks) * kept_size + 16
     require_memory(4 * size, "One panel of the dense pass")
     cdef float[::1] memory = np.empty(size, np.float32)

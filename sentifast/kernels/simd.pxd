@@ -12,6 +12,8 @@ cdef extern from "simd.h" nogil:
 
     int sf_lanes(int isa)
     void sf_multiply(int isa, sf_product *product, int rows, int columns)
+    void sf_spread_dots(int isa, const float *a, Py_ssize_t a_row, int rows, const float *b, int depth, float *c,
+                        Py_ssize_t c_row, bint add)
     void sf_exponentiate(int isa, float *logits, Py_ssize_t stride, int words, int columns, const float *bias,
                          const float *shift, float *peak, float *total)
     void sf_gather(int isa, const float *weights, const int32_t *rows, int64_t n, const float *dense, int width,

@@ -1,4 +1,4 @@
-/* The three inner loops of the dense kernels, compiled once for each instruction set by dispatch.h. */
+/* The inner loops of the dense kernels, compiled once for each instruction set by dispatch.h. */
 
 /* A tile's sums, its operands and one broadcast fill the register file: 32 vectors, or 16. */
 #undef TILE_ROWS
@@ -72,6 +72,21 @@ SF_FUNCTION void SF_NAME(multiply)(sf_product *p, int rows, int columns) {
         else if (TILE_VECTORS == 2 ? left != 3 : left == 2 || left == 4)
             SF_NAME(strip)(p, rows, column, 2), column += 2 * LANES;
         else SF_NAME(strip)(p, rows, column, 3), column += 3 * LANES;
+    }
+}
+
+/* c[row] (+)= a[row] · b, each left spread over a vector. For a few columns this beats padding them to LANES. */
+SF_FUNCTION void SF_NAME(spread_dots)(const float *a, ptrdiff_t a_row, int rows, const float *b, int depth, float *c,
+                                      ptrdiff_t c_row, int add) {
+    for (int i = 0; i < depth; i += 3 * LANES, add = 1) {
+        /* Past the depth, the first vector stands in with a weight of zero. */
+        const int second = i + LANES < depth ? LANES : 0, third = i + 2 * LANES < depth ? 2 * LANES : 0;
+        const vec zero = {0}, x = AT(b + i), y = second ? AT(b + i + second) : zero, z = third ? AT(b + i + third) : zero;
+        for (int row = 0; row < rows; row++) {
+            const float *cell = a + row * a_row + i;
+            AT(c + row * c_row) =
+                (add ? AT(c + row * c_row) : zero) + AT(cell) * x + AT(cell + second) * y + AT(cell + third) * z;
+        }
     }
 }
 
