@@ -37,7 +37,8 @@ SF_INLINE void SF_NAME(tile)(sf_product *p, int row, int column, const int rows,
     float *c = p->c + row * c_row + column;
     vec sum[8][3];
     UNROLLED for (int i = 0; i < 2; i++) if (p->next[i]) {
-        UNROLLED for (int line = 0; line < (rows * vectors * LANES + 15) / 16; line++) __builtin_prefetch(p->next[i] + 16 * line, 0, 2);
+        UNROLLED for (int line = 0; line < (rows * vectors * LANES + 15) / 16; line++)
+            __builtin_prefetch(p->next[i] + 16 * line, 0, 2);
         p->next[i] += rows * vectors * LANES;
     }
     UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++) sum[r][v] = (vec){0};
@@ -81,7 +82,8 @@ SF_FUNCTION void SF_NAME(spread_dots)(const float *a, ptrdiff_t a_row, int rows,
     for (int i = 0; i < depth; i += 3 * LANES, add = 1) {
         /* Past the depth, the first vector stands in with a weight of zero. */
         const int second = i + LANES < depth ? LANES : 0, third = i + 2 * LANES < depth ? 2 * LANES : 0;
-        const vec zero = {0}, x = AT(b + i), y = second ? AT(b + i + second) : zero, z = third ? AT(b + i + third) : zero;
+        const vec zero = {0}, x = AT(b + i);
+        const vec y = second ? AT(b + i + second) : zero, z = third ? AT(b + i + third) : zero;
         for (int row = 0; row < rows; row++) {
             const float *cell = a + row * a_row + i;
             AT(c + row * c_row) =
