@@ -5,6 +5,7 @@ Each case changes one thing in the usual one: 4,000 IMDB reviews, ASCII, K = 50,
 
 import argparse
 import csv
+import multiprocessing
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -71,9 +73,9 @@ class Job(NamedTuple):
 
 
 def median_time(call: Callable[[], object]) -> float:
-    """The median of as many runs as fit in a moment. A call that takes over a second runs once."""
+    """The median of as many runs as fit in a moment. A call that takes over five seconds runs once."""
     times = [seconds(call)]
-    while times[0] < 1 and len(times) < 200 and (len(times) < 3 or sum(times) < 0.15):
+    while times[0] < 5 and len(times) < 200 and (len(times) < 3 or sum(times) < 0.15):
         times.append(seconds(call))
     time.sleep(0.12)  # lets idle threads stop spinning
     return statistics.median(times)
@@ -237,11 +239,11 @@ class Result(NamedTuple):
         return min(self.twin, self.peer) + SLACK * (self.case == "tiny") < self.ours
 
 
-def measure(name: str, families: list[str]) -> Iterator[Result]:
-    case = CASES[name]
-    makers = {"vectors": vector_jobs}
-    if case.K == 50:
-        makers |= {"text": text_jobs, "lexicon": lexicon_jobs}
+def measure(name: str, families: list[str]) -> list[Result]:
+    case, results = CASES[name], []
+    # fastText leaves part of its table uninitialised and fails on what other calls have left there, so it goes first.
+    makers = {"text": text_jobs, "lexicon": lexicon_jobs} if case.K == 50 else {}
+    makers["vectors"] = vector_jobs
     if name in ("tiny", "usual", "tenfold"):
         makers["commands"] = command_jobs
     torch.set_num_threads(case.threads)
@@ -255,7 +257,8 @@ def measure(name: str, families: list[str]) -> Iterator[Result]:
                 ours = median_time(job.call)
                 twin = median_time(partial(job.call, backend="numpy")) if job.has_twin else np.inf
                 peer = median_time(job.peer) * job.peer_scale if job.peer else np.inf
-                yield Result(job.name, name, ours, twin, job.peer_name, peer)
+                results.append(Result(job.name, name, ours, twin, job.peer_name, peer))
+    return results
 
 
 def draw(results: list[Result], path: str) -> None:
@@ -282,7 +285,9 @@ def main() -> None:
     parser.add_argument("--families", nargs="+", choices=families, default=families)
     parser.add_argument("--chart", metavar="PNG")
     arguments = parser.parse_args()
-    results = [result for name in arguments.cases for result in measure(name, arguments.families)]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        by_case = pool.map(partial(measure, families=arguments.families), arguments.cases)
+        results = [result for case in by_case for result in case]
     results.sort(key=lambda result: result.ratio)
 
     def shown(value: float) -> float | str:

@@ -64,7 +64,7 @@ def kernel_call(name: str, backend: str) -> partial:
 
 def against_twins() -> None:
     rows = []
-    for name, repeats in (("log_normalizer", 9), ("semantic_gradients", 9), ("newton_theta", 3)):
+    for name, repeats in (("log_normalizer", 21), ("semantic_gradients", 15), ("newton_theta", 5)):
         times = median_seconds({backend: kernel_call(name, backend) for backend in runtime.BACKENDS}, repeats)
         rows.append([name, times["native"], times["numpy"], times["numpy"] / times["native"]])
     print_table("Kernels, 25,000 × 5,000 × 50", ["kernel", "native s", "NumPy s", "ratio"], rows)
@@ -83,7 +83,7 @@ def against_peak() -> None:
     best, rows = runtime.isa, []
     for runtime.isa in range(min(best, 1), best + 1):
         calls = {shape: dense_pass(*shape) for shape in shapes}
-        times = median_seconds({"peak": partial(run_peak, THREADS), **calls}, 5)
+        times = median_seconds({"peak": partial(run_peak, THREADS), **calls}, 15)
         peak = run_peak(THREADS) / times["peak"] / 1e9
         rates = [6 * np.prod(shape) / times[shape] / 1e9 for shape in shapes]
         name = runtime.INSTRUCTION_SETS[runtime.isa]

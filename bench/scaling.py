@@ -63,7 +63,7 @@ def workers() -> None:
     texts = list(stream)
     with on_two_workers(texts, ratings, 16) as frame:
         times = median_seconds(
-            {"one": partial(fit, texts, ratings), "two": partial(fit, frame, "stars", n_threads=None)}, 3
+            {"one": partial(fit, texts, ratings), "two": partial(fit, frame, "stars", n_threads=None)}, 7
         )
     header = ["one process, two threads s", "two one-thread workers s", "ratio"]
     print_table("300,000 reviews", header, [[times["one"], times["two"], times["two"] / times["one"]]])
