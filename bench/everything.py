@@ -72,13 +72,18 @@ class Job(NamedTuple):
     peer_scale: float = 1.0
 
 
-def median_time(call: Callable[[], object]) -> float:
-    """The median of as many runs as fit in a moment. A call that takes over five seconds runs once."""
-    times = [seconds(call)]
-    while times[0] < 5 and len(times) < 200 and (len(times) < 3 or sum(times) < 0.15):
-        times.append(seconds(call))
-    time.sleep(0.12)  # lets idle threads stop spinning
-    return statistics.median(times)
+def median_times(calls: list[Callable[[], object] | None]) -> list[float]:
+    """Three turns each, of as many runs as fit in a moment. A call of over five seconds runs once, and None never."""
+    times: list[list[float]] = [[] if call else [np.inf] for call in calls]
+    for _ in range(3):
+        for call, found in zip(calls, times, strict=True):
+            if call and not (found and found[0] > 5):
+                turn = [seconds(call)]
+                while len(turn) < 70 and sum(turn) < 0.1:
+                    turn.append(seconds(call))
+                found += turn
+                time.sleep(0.12)  # lets idle threads stop spinning
+    return [statistics.median(found) for found in times]
 
 
 def corpus(case: Case) -> tuple[list[str], np.ndarray]:
@@ -254,10 +259,9 @@ def measure(name: str, families: list[str]) -> list[Result]:
     ):
         for family in filter(families.__contains__, makers):
             for job in makers[family](case, *corpus(case), Path(folder)):
-                ours = median_time(job.call)
-                twin = median_time(partial(job.call, backend="numpy")) if job.has_twin else np.inf
-                peer = median_time(job.peer) * job.peer_scale if job.peer else np.inf
-                results.append(Result(job.name, name, ours, twin, job.peer_name, peer))
+                on_numpy = partial(job.call, backend="numpy") if job.has_twin else None
+                ours, twin, peer = median_times([job.call, on_numpy, job.peer])
+                results.append(Result(job.name, name, ours, twin, job.peer_name, peer * job.peer_scale))
     return results
 
 

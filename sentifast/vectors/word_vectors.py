@@ -23,9 +23,12 @@ def unit_rows(rows: np.ndarray) -> np.ndarray:
 
 
 def _largest(scores: np.ndarray, n: int) -> np.ndarray:
-    """Positions of the n largest scores, largest first."""
-    best = np.argpartition(scores, -n)[-n:] if 0 < n < len(scores) else np.arange(len(scores))[:n]
-    return best[np.lexsort((best, -scores[best]))]
+    """Positions of the n largest scores, largest first and ties in order."""
+    # The least of n runs' maxima rules out nearly every score, several times faster than a partition does.
+    runs = min(max(n, 1), len(scores))
+    bound = scores[: len(scores) // runs * runs].reshape(runs, -1).max(axis=1).min()
+    best = np.flatnonzero(scores >= bound)
+    return best[np.argsort(-scores[best], kind="stable")[:n]]
 
 
 class WordVectors(Saveable):

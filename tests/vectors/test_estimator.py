@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -194,3 +196,10 @@ def test_a_size_that_cannot_fit_is_refused():
 def test_use_before_fit():
     with pytest.raises(NotFittedError):
         sf.SentimentVectors().transform(TEXTS)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=40), st.integers(0, 45))
+def test_rankings_match_a_full_sort_with_ties_in_order(values, topn):
+    words = sf.WordVectors([f"w{i}" for i in range(len(values))], np.array(values)[:, None], psi=[1])
+    expected = sorted(range(len(values)), key=lambda i: -values[i])[:topn]
+    assert [word for word, _ in words.most_positive(topn)] == [f"w{i}" for i in expected]
