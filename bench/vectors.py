@@ -107,35 +107,13 @@ def threads() -> None:
 def serial_share() -> float:
     """The share of a one-thread fit spent outside OpenMP's parallel regions, from a sampling profile (Linux perf)."""
     script = "import time, bench.vectors as b; r = b.all_reviews(); b.fit(r[0][:99]); t = time.monotonic()"
-    script += "; [b.fit(*r, n_threads=1) for _ in range(2)]; print(t, time.monotonic(), sep=',')"
+    script += "; [b.fit(*r, n_threads=1) for _ in range(8)]; print(t, time.monotonic(), sep=',')"
     with tempfile.TemporaryDirectory() as folder:
-        record = [
-            "perf",
-            "record",
-            "-q",
-            "-k",
-            "mono",
-            "-F",
-            "250",
-            "--call-graph",
-            "dwarf,65528",
-            "-o",
-            f"{folder}/samples",
-        ]
+        samples = f"{folder}/samples"
+        record = ["perf", "record", "-q", "-k", "mono", "-F", "250", "--call-graph", "dwarf,65528", "-o", samples]
         window = subprocess.check_output([*record, sys.executable, "-c", script], text=True).strip()
-        report = [
-            "perf",
-            "script",
-            "-i",
-            f"{folder}/samples",
-            "--time",
-            window,
-            "-F",
-            "ip,sym",
-            "--no-inline",
-            "--max-stack",
-            "12",
-        ]
+        # Whole stacks: a page fault puts a dozen of the kernel's frames above the region that caused it.
+        report = ["perf", "script", "-i", samples, "--time", window, "-F", "ip,sym", "--no-inline"]
         stacks = subprocess.check_output(report, text=True).strip().split("\n\n")
     return float(np.mean(["GOMP_parallel" not in stack and "_omp_fn" not in stack for stack in stacks]))
 
