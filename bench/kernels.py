@@ -12,7 +12,7 @@ import scipy.sparse as sp
 import sentifast as sf
 from bench import data
 from bench.common import THREADS, median_seconds, print_table
-from sentifast.kernels import runtime
+from sentifast import runtime
 from sentifast.kernels.engine import Engine
 from sentifast.text import Vocabulary
 

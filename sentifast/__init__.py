@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sentifast import kernels as kernels
     from sentifast.induction import induce_lexicon as induce_lexicon
-    from sentifast.kernels.runtime import show_config as show_config
     from sentifast.lexicon import LexicalGraph as LexicalGraph
     from sentifast.lexicon import Lexicon as Lexicon
     from sentifast.lexicon import SpinModel as SpinModel
+    from sentifast.runtime import show_config as show_config
     from sentifast.vectors import SentimentVectors as SentimentVectors
     from sentifast.vectors import WordVectors as WordVectors
 
@@ -27,7 +27,7 @@ _HOMES = {
     "WordVectors": "vectors",
     "induce_lexicon": "induction",
     "load": "loading",
-    "show_config": "kernels.runtime",
+    "show_config": "runtime",
 }
 __all__ = [*_HOMES, *_SUBMODULES]
 

@@ -13,8 +13,8 @@ from numpy.testing import assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import sentifast as sf
-from sentifast.kernels import runtime
-from sentifast.kernels.blas import blas_threads
+from sentifast import runtime
+from sentifast.runtime.blas import blas_threads
 
 needs_two_cores = pytest.mark.skipif(runtime.resolve_threads(None) < 2, reason="one thread")
 
@@ -184,7 +184,7 @@ def test_the_instruction_set_can_be_chosen():
 
 def test_a_missing_extension_says_how_to_build_it():
     with pytest.raises(AssertionError, match=r"ImportError: .*pip install"):
-        run("import sys; sys.modules['sentifast.kernels._platform'] = None; import sentifast.kernels")
+        run("import sys; sys.modules['sentifast.runtime._platform'] = None; import sentifast.kernels")
 
 
 @pytest.mark.parametrize("quota", ["1000000000", "max"])

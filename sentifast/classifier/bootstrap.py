@@ -15,9 +15,9 @@ from scipy.special import expit
 from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS, given_vectors
 from sentifast.kernels.checks import Rows
 from sentifast.kernels.engine import Engine
-from sentifast.kernels.runtime import resolve_threads
 from sentifast.lexicon import Lexicon
 from sentifast.lexicon.scoring import Tally
+from sentifast.runtime import resolve_threads
 from sentifast.text import Tokens, encode
 from sentifast.text.ngrams import Ngrams
 from sentifast.text.tokens import count_ids

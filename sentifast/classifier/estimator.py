@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from sentifast.arguments import check_number
 from sentifast.classifier import bootstrap
 from sentifast.classifier.calibration import choose_folds
 from sentifast.classifier.explanation import Explanation
@@ -26,8 +27,7 @@ from sentifast.classifier.labels import (
 from sentifast.classifier.predictor import Predictions, Predictor
 from sentifast.classifier.terms import TopTerms
 from sentifast.classifier.word_vectors import given_vectors, supervision, train_vectors, vector_trainer
-from sentifast.kernels.checks import check_number
-from sentifast.kernels.runtime import resolve_threads
+from sentifast.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import Tokenizer, encode
 from sentifast.text.documents import require_order

@@ -9,7 +9,7 @@ from sentifast.classifier.calibration import Calibration, calibrate, with_first_
 from sentifast.classifier.model import LinearModel
 from sentifast.classifier.term_index import TermIndex
 from sentifast.classifier.training import Fit, Trainer
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 from sentifast.text import Tokens, Vocabulary, encode
 from sentifast.vectors import WordVectors
 

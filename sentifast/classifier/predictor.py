@@ -10,8 +10,8 @@ from sentifast.classifier._score import Scorer
 from sentifast.classifier.explanation import Explanation, explain
 from sentifast.classifier.model import LinearModel
 from sentifast.classifier.terms import TopTerms, top_terms
-from sentifast.kernels.runtime import resolve_threads
-from sentifast.partitioned import is_dask, map_partitions
+from sentifast.runtime import resolve_threads
+from sentifast.shards.partitioned import is_dask, map_partitions
 from sentifast.storage import require_same_tokenizer
 from sentifast.text import Tokenizer, Tokens, fold
 

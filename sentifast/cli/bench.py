@@ -26,7 +26,7 @@ LINKS_PER_WORD = 10
 @options.as_json
 def bench(repeats: int, threads: int | None, as_json: bool, **shape: int) -> None:
     """Time the compiled kernels against NumPy, on random data of your shape."""
-    from sentifast.kernels.runtime import config, resolve_threads
+    from sentifast.runtime import config, resolve_threads
 
     machine = config() | {"threads": resolve_threads(threads)}
     rows = []
@@ -55,7 +55,7 @@ def _kernels(documents: int, words: int, dimensions: int, length: int, spins: in
     from scipy import sparse
 
     from sentifast import kernels
-    from sentifast.kernels.runtime import require_memory
+    from sentifast.runtime import require_memory
 
     needed = 24 * (documents + words) * dimensions + 40 * documents * length + 100 * spins * LINKS_PER_WORD
     require_memory(needed, "A benchmark of this shape")

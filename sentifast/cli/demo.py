@@ -39,8 +39,8 @@ def _reviews(count: int) -> tuple[list[str], list[int]]:
 @options.as_json
 def demo(reviews: int, threads: int | None, as_json: bool) -> None:
     """Train everything on real film reviews, and show the results."""
-    from sentifast.kernels.runtime import config, resolve_threads
     from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
+    from sentifast.runtime import config, resolve_threads
 
     say: Callable[[str], None] = (lambda line: None) if as_json else show
     facts: dict[str, Any] = {}

@@ -36,7 +36,7 @@ def similar(model: str, words: tuple[str, ...], top: int, as_json: bool) -> None
 def info(model: str | None, as_json: bool) -> None:
     """Describe a saved model or, with none, this installation."""
     from sentifast import loading
-    from sentifast.kernels.runtime import config
+    from sentifast.runtime import config
 
     facts: dict[str, Any] = config()
     if model:

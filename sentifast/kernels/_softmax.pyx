@@ -7,7 +7,7 @@ number of threads, which sets the size of a panel, changes no bit.
 
 import numpy as np
 
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange, threadid

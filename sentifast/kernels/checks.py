@@ -1,11 +1,12 @@
 """Turn users' arrays into the checked, contiguous ones that compiled code may trust."""
 
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
+
+from sentifast.arguments import check_number
 
 MAX_INDEX = 2**31 - 1
 MAX_PENALTY = 1e9
@@ -64,24 +65,6 @@ def as_floats(name: str, value: ArrayLike, shape: tuple[int | None, ...], *, emp
 def as_word_parameters(R: ArrayLike, b: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     R = as_floats("R", R, (None, None), empty=False)
     return R, as_floats("b", b, (len(R),))
-
-
-def check_number(
-    name: str,
-    value: Any,
-    low: float,
-    *,
-    integer: bool = False,
-    above: bool = False,
-    others: tuple[str | None, ...] = (),
-) -> None:
-    """Require a finite number of at least `low`, or more than `low` with `above`, or one of `others`."""
-    if isinstance(value, str | None) and value in others:
-        return
-    is_number = isinstance(value, Integral if integer else Real) and not isinstance(value, bool)
-    if not (is_number and (value > low if above else value >= low) and value < np.inf):
-        kind = " or ".join([*map(repr, others), "an integer" if integer else "a finite number"])
-        raise ValueError(f"{name} must be {kind} {'above' if above else 'of at least'} {low}, not {value!r}")
 
 
 def check_penalty(name: str, value: Any, *, others: tuple[str, ...] = ()) -> None:

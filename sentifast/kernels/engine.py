@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from sentifast.kernels import runtime, twins
-from sentifast.kernels.blas import blas_threads
+from sentifast import runtime
+from sentifast.kernels import twins
 from sentifast.kernels.checks import Rows
+from sentifast.runtime.blas import blas_threads
 
 # isort: split
 # Importing `runtime` first turns a missing build into an error that says how to make one.

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters
 from sentifast.kernels.engine import Engine, floats
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 
 BLOCK_DOCUMENTS = 16_384  # float32 sums stop at this many documents; blocks are added in float64
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters, check_number, check_penalty
+from sentifast.arguments import check_number
+from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters, check_penalty
 from sentifast.kernels.engine import Engine, floats
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 
 HISTORY = 8  # secant pairs for each document
 BLOCK_FLOATS = 1 << 19  # documents × dimensions searched together, which bounds the memory for the pairs

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentifast.kernels import _spin, runtime
-from sentifast.kernels.checks import check_number
+from sentifast import runtime
+from sentifast.arguments import check_number
+from sentifast.kernels import _spin
 from sentifast.kernels.spin_layout import SpinLayout
 
 Modes = tuple[ArrayLike, ArrayLike]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sentifast.kernels import _spin, runtime
+from sentifast import runtime
+from sentifast.kernels import _spin
 from sentifast.kernels.checks import Rows, as_compressed
 
 BLOCK_WORK = 1 << 12  # links that a thread takes at a time

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from sentifast.kernels.checks import check_number
+from sentifast.arguments import check_number
 from sentifast.lexicon import english, formation, links
 from sentifast.lexicon.conjunctions import Grammar, joined_pairs
 from sentifast.lexicon.scope import flags

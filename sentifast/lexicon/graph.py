@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 
-from sentifast.kernels.checks import check_number
-from sentifast.kernels.runtime import resolve_threads
+from sentifast.arguments import check_number
 from sentifast.kernels.spin_layout import csr_arrays
 from sentifast.lexicon import english, links
 from sentifast.lexicon.conjunctions import Grammar
@@ -17,6 +16,7 @@ from sentifast.lexicon.neighbors import neighbor_links
 from sentifast.lexicon.networks import Network, kind_weights
 from sentifast.lexicon.wndb import read_wndb
 from sentifast.lexicon.wordnet import read_wn
+from sentifast.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import NEGATIONS, Tokenizer, encode, fold
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from sentifast import formats
-from sentifast.kernels.checks import check_number
+from sentifast.arguments import check_number
 from sentifast.lexicon import english, scoring
 from sentifast.lexicon.evidence import Evidence
 from sentifast.lexicon.scope import word_list

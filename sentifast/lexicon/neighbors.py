@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy import sparse
 
-from sentifast.kernels.blas import blas_threads
-from sentifast.kernels.runtime import require_memory
 from sentifast.lexicon import _nearest, links
+from sentifast.runtime import require_memory
+from sentifast.runtime.blas import blas_threads
 
 TILE_ENTRIES = 1 << 17
 MIN_TILE_ROWS = 96

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from sentifast.kernels import runtime
-from sentifast.kernels.checks import as_floats, check_number
+from sentifast import runtime
+from sentifast.arguments import check_number
+from sentifast.kernels.checks import as_floats
 from sentifast.lexicon import couplings, links
 from sentifast.lexicon.evidence import Evidence
 from sentifast.lexicon.graph import LexicalGraph

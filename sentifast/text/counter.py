@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sentifast.kernels.runtime import resolve_threads
+from sentifast.runtime import resolve_threads
 from sentifast.text import _count
 from sentifast.text.characters import fold
 from sentifast.text.documents import Tokenizer, as_documents

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 from sentifast.text import _ngrams
 from sentifast.text.tokens import Tokens
 from sentifast.text.vocabulary import Vocabulary

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentifast.kernels.runtime import resolve_threads
+from sentifast.runtime import resolve_threads
 from sentifast.text import _count, _encode
 from sentifast.text._table import WordTable
 from sentifast.text.documents import Tokenizer, as_documents, as_tokens

@@ -13,12 +13,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from sentifast.kernels.checks import Rows, as_counts
-from sentifast.partitioned import is_dask
+from sentifast.shards.disk import DiskStore
+from sentifast.shards.memory import Column, Store
+from sentifast.shards.partitioned import is_dask
 from sentifast.text import Tokenizer, Tokens, encode
 from sentifast.text.documents import as_documents, require_order
 from sentifast.vectors.ratings import Ratings, read_ratings
-from sentifast.vectors.shards.disk import DiskStore
-from sentifast.vectors.shards.memory import Column, Store
 
 SHARD_DOCUMENTS = 16_384
 SHARD_CHARACTERS = 100_000_000  # ends a stream's batch early when its documents are very long

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from sentifast import storage
+from sentifast.shards.memory import Store
 from sentifast.vectors.document_step import Sums
 from sentifast.vectors.loop import State
 from sentifast.vectors.objective import Parameters
-from sentifast.vectors.shards.memory import Store
 
 STATE_FILE = "state.checkpoint"
 THETA_FILES = "theta-*.checkpoint"

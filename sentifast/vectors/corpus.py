@@ -8,10 +8,10 @@ import numpy as np
 
 from sentifast.kernels.checks import Rows
 from sentifast.kernels.engine import Engine, floats
+from sentifast.shards.memory import Column, Store
 from sentifast.text import Vocabulary
 from sentifast.vectors.batches import Batch, rows_from
 from sentifast.vectors.ratings import Ratings, Scale
-from sentifast.vectors.shards.memory import Column, Store
 
 MAX_LENGTH = 1e15
 # Lengths are binned by their logarithm, so that the median, to about 1%, comes from a sum.

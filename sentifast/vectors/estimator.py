@@ -12,11 +12,13 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
-from sentifast.kernels.checks import Rows, as_floats, check_number, check_penalty
+from sentifast.arguments import check_number
+from sentifast.kernels.checks import Rows, as_floats, check_penalty
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.newton import newton_theta
-from sentifast.kernels.runtime import require_memory
-from sentifast.partitioned import is_dask, map_partitions
+from sentifast.runtime import require_memory
+from sentifast.shards.memory import Column, Store
+from sentifast.shards.partitioned import is_dask, map_partitions
 from sentifast.storage import Saveable, require_same_tokenizer
 from sentifast.text import Tokenizer, Vocabulary, encode
 from sentifast.text.documents import require_order
@@ -24,7 +26,6 @@ from sentifast.vectors.batches import canonical_counts, is_count_matrix, opened,
 from sentifast.vectors.corpus import Corpus, build_corpus
 from sentifast.vectors.objective import Parameters
 from sentifast.vectors.ratings import Scale
-from sentifast.vectors.shards.memory import Column, Store
 from sentifast.vectors.training import Settings, Trained, sketch, train
 from sentifast.vectors.vocabulary import choose_words, given_words, matching_tokenizer
 from sentifast.vectors.word_vectors import WordVectors, unit_rows

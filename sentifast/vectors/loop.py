@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentifast.shards.memory import Column
 from sentifast.vectors.corpus import Corpus, Shard
 from sentifast.vectors.curvature import Curvature
 from sentifast.vectors.document_step import DocumentStep, Sums
 from sentifast.vectors.objective import Objective, Parameters
-from sentifast.vectors.shards.memory import Column
 from sentifast.vectors.start import Projection, projection
 from sentifast.vectors.word_step import WordStep, rebalance
 

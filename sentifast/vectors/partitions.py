@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from sentifast.partitioned import is_dask
+from sentifast.shards.cluster import DaskStore, constant, persist, task
+from sentifast.shards.memory import Column, Store
+from sentifast.shards.partitioned import is_dask
 from sentifast.text import Tokenizer
 from sentifast.vectors.batches import Batch, read_batch
-from sentifast.vectors.shards.cluster import DaskStore, constant, persist, task
-from sentifast.vectors.shards.memory import Column, Store
 
 
 def _read(settings: tuple[Tokenizer | None, int | None], number: int, X: Any, y: Any = None) -> Batch:

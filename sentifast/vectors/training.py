@@ -10,7 +10,7 @@ import numpy as np
 
 from sentifast.kernels.checks import MAX_PENALTY
 from sentifast.kernels.engine import Engine, floats
-from sentifast.kernels.runtime import require_memory
+from sentifast.runtime import require_memory
 from sentifast.vectors import start
 from sentifast.vectors.checkpoint import Checkpoint
 from sentifast.vectors.corpus import Corpus, Shard, Totals

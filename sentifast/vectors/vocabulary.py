@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from sentifast.shards.memory import Column, Store
 from sentifast.text import Tokenizer, Vocabulary, fold
 from sentifast.vectors.batches import Batch
-from sentifast.vectors.shards.memory import Column, Store
 
 PAPER_SKIP = 50
 LONG_DOCUMENT = 100  # mean tokens from which function words cost more time than they add meaning

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sentifast import formats
-from sentifast.kernels.checks import as_floats, check_number
+from sentifast.arguments import check_number
+from sentifast.kernels.checks import as_floats
 from sentifast.storage import Saveable
 from sentifast.text import fold
 from sentifast.vectors.vocabulary import given_words

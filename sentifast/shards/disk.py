@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from sentifast.vectors.shards.memory import Column, Store
+from sentifast.shards.memory import Column, Store
 
 ALIGNMENT = 64
 

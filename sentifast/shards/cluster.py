@@ -10,7 +10,7 @@ from typing import Any
 
 import dask
 
-from sentifast.vectors.shards.memory import Column, Store, add
+from sentifast.shards.memory import Column, Store, add
 
 FAN_IN = 16  # sums are added on the workers in a fixed tree, and only the root travels to the client
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from sentifast import __version__
 
 try:
-    from sentifast.kernels import _platform
+    from sentifast.runtime import _platform
 except ImportError as error:
     raise ImportError(
         "sentifast's compiled kernels are missing. Build them with `pip install .` in the source folder, "
