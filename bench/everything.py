@@ -35,7 +35,8 @@ import sentifast as sf
 from bench import data
 from bench.common import print_table, seconds
 from bench.lexicon_speed import random_graph, scipy_solve
-from sentifast.lexicon import couplings, links
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.spin import couplings
 from sentifast.text import Vocabulary, encode
 
 CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")

@@ -13,9 +13,10 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 import sentifast as sf
 from bench.common import data_folder, print_table
 from bench.data import gold_lexicon, imdb
-from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS, links
-from sentifast.lexicon.wndb import read_wndb
-from sentifast.lexicon.wordnet import PARTS_OF_SPEECH, Wordnet
+from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.graph.wndb import read_wndb
+from sentifast.lexicon.graph.wordnet import PARTS_OF_SPEECH, Wordnet
 from sentifast.text import Tokens, encode
 
 Seeds = tuple[Sequence[str], Sequence[str]]

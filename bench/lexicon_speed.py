@@ -17,8 +17,9 @@ from bench.common import THREADS, median_seconds, print_table, seconds
 from bench.data import imdb
 from bench.lexicon import SEED_SETS, corpus, labels, wordnet_path
 from sentifast.kernels import mean_field
-from sentifast.lexicon import couplings, links
-from sentifast.lexicon.spin_model import BETA_GRID, NEAR_TRANSITION
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.spin import couplings
+from sentifast.lexicon.spin.model import BETA_GRID, NEAR_TRANSITION
 
 TOL = 1e-6
 SEEDS = SEED_SETS["14 seeds"]

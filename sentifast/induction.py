@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS, LexicalGraph, SpinModel, english
-from sentifast.lexicon.conjunctions import Grammar
-from sentifast.lexicon.corpus import content_words
-from sentifast.lexicon.seeds import SeedWords
+from sentifast.lexicon.graph.conjunctions import Grammar
+from sentifast.lexicon.graph.corpus import content_words
+from sentifast.lexicon.spin.seeds import SeedWords
 from sentifast.text import NEGATIONS, Tokenizer, encode
 from sentifast.text.documents import require_order
 from sentifast.vectors import SentimentVectors, WordVectors

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from scipy import sparse
+
+if TYPE_CHECKING:  # SciPy is slow to import, and a lexicon without evidence never needs it
+    from scipy.sparse import csr_array
 
 
 class Evidence:
-    """The couplings and spins of a fit, with a row for each word of its graph. `stability` may be put off."""
+    """The couplings and spins of a fit, with a row for each word of its graph.
+
+    `stability` is an array, or a function that computes it when it is first wanted.
+    """
 
     def __init__(
         self,
         numbers: Mapping[str, int],
-        couplings: sparse.csr_array,
+        couplings: "csr_array",
         spins: np.ndarray,
         reached: np.ndarray,
         stability: np.ndarray | Callable[[], np.ndarray],
@@ -47,11 +52,13 @@ class Evidence:
 
     def state(self, words: Iterable[str]) -> dict[str, Any]:
         """What is needed to explain these words."""
+        from scipy.sparse import diags_array
+
         kept = np.zeros(len(self.spins), np.float32)
         kept[self.rows(words)] = 1
         return {
             "words": self.words,
-            "couplings": sparse.diags_array(kept, format="csr") @ self.couplings,
+            "couplings": diags_array(kept, format="csr") @ self.couplings,
             "spins": self.spins,
             "reached": self.reached,
             "stability": self.stability,
@@ -59,10 +66,13 @@ class Evidence:
 
     @classmethod
     def from_state(cls, state: dict[str, Any], words: Iterable[str]) -> Self:
+        from scipy.sparse import csr_array
+
+        n_words = len(state["words"])
         numbers = {word: number for number, word in enumerate(state["words"])}
+        couplings = csr_array(state["couplings"], dtype=np.float32)
         arrays = [state["spins"].astype(np.float32), state["reached"].astype(bool), state["stability"].astype(float)]
-        couplings, n = sparse.csr_array(state["couplings"], dtype=np.float32), len(state["words"])
-        fits = len(numbers) == n and couplings.shape == (n, n) and all(array.shape == (n,) for array in arrays)
-        if not fits or not all(word in numbers for word in words):
+        shapes_fit = couplings.shape == (n_words, n_words) and all(array.shape == (n_words,) for array in arrays)
+        if not shapes_fit or len(numbers) != n_words or not all(word in numbers for word in words):
             raise ValueError("the lexicon's evidence does not match its words")
         return cls(numbers, couplings, *arrays)

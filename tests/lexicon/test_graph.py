@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import sentifast as sf
-from sentifast.lexicon import neighbors, scope
+from sentifast.lexicon import scope
+from sentifast.lexicon.graph import neighbors
 
 Graph = sf.LexicalGraph
 

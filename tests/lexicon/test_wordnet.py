@@ -7,7 +7,8 @@ import pytest
 
 import sentifast as sf
 from bench.data import gold_lexicon
-from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS, wndb
+from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
+from sentifast.lexicon.graph import wndb
 
 from_wordnet = sf.LexicalGraph.from_wordnet
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from sentifast.lexicon.wordnet import Wordnet
+from sentifast.lexicon.graph.wordnet import Wordnet
 from sentifast.storage import StrPath
 
 MAX_FILE_BYTES = 500_000_000  # Princeton's largest file has 15 MB

@@ -9,13 +9,14 @@ from scipy import sparse
 
 from sentifast.arguments import check_number
 from sentifast.kernels.spin_layout import csr_arrays
-from sentifast.lexicon import english, links
-from sentifast.lexicon.conjunctions import Grammar
-from sentifast.lexicon.corpus import corpus_links
-from sentifast.lexicon.neighbors import neighbor_links
-from sentifast.lexicon.networks import Network, kind_weights
-from sentifast.lexicon.wndb import read_wndb
-from sentifast.lexicon.wordnet import read_wn
+from sentifast.lexicon import english
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.graph.conjunctions import Grammar
+from sentifast.lexicon.graph.corpus import corpus_links
+from sentifast.lexicon.graph.neighbors import neighbor_links
+from sentifast.lexicon.graph.networks import Network, kind_weights
+from sentifast.lexicon.graph.wndb import read_wndb
+from sentifast.lexicon.graph.wordnet import read_wn
 from sentifast.runtime import resolve_threads
 from sentifast.storage import Saveable
 from sentifast.text import NEGATIONS, Tokenizer, encode, fold

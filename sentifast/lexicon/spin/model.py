@@ -10,11 +10,11 @@ import numpy as np
 from sentifast import runtime
 from sentifast.arguments import check_number
 from sentifast.kernels.checks import as_floats
-from sentifast.lexicon import couplings, links
 from sentifast.lexicon.evidence import Evidence
-from sentifast.lexicon.graph import LexicalGraph
+from sentifast.lexicon.graph import LexicalGraph, links
 from sentifast.lexicon.lexicon import Lexicon
-from sentifast.lexicon.seeds import Seeds, SeedWords, match_seeds
+from sentifast.lexicon.spin import couplings
+from sentifast.lexicon.spin.seeds import Seeds, SeedWords, match_seeds
 
 BETA_RULES = ("auto", "magnetization", "leave_one_out")
 BETA_GRID = np.arange(1, 21) / 10

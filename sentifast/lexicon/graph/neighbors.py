@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy import sparse
 
-from sentifast.lexicon import _nearest, links
+from sentifast.lexicon.graph import _nearest, links
 from sentifast.runtime import require_memory
 from sentifast.runtime.blas import blas_threads
 

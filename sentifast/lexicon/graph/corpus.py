@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from sentifast.arguments import check_number
-from sentifast.lexicon import english, formation, links
-from sentifast.lexicon.conjunctions import Grammar, joined_pairs
+from sentifast.lexicon import english
+from sentifast.lexicon.graph import formation, links
+from sentifast.lexicon.graph.conjunctions import Grammar, joined_pairs
 from sentifast.lexicon.scope import flags
 from sentifast.text import Tokens, fold
 

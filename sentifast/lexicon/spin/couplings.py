@@ -7,8 +7,8 @@ from scipy import sparse
 
 from sentifast.kernels import spin_layout
 from sentifast.kernels.spin import SpinSystem
-from sentifast.lexicon import links
-from sentifast.lexicon.spectrum import dot, leading_pair
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.spin.spectrum import dot, leading_pair
 
 
 def normalizers(adjacency: sparse.csr_array, regularization: float) -> np.ndarray:

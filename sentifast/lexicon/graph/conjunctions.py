@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sentifast.lexicon import english, links
+from sentifast.lexicon import english
+from sentifast.lexicon.graph import links
 from sentifast.lexicon.scope import chunks, documents_of, flags, word_list
 from sentifast.text import Tokens
 

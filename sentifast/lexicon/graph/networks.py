@@ -6,11 +6,12 @@ from types import MappingProxyType
 import numpy as np
 from scipy import sparse
 
-from sentifast.lexicon import english, links
-from sentifast.lexicon.conjunctions import Grammar, joined_pairs
-from sentifast.lexicon.formation import linked, prefixed, suffixed
+from sentifast.lexicon import english
+from sentifast.lexicon.graph import links
+from sentifast.lexicon.graph.conjunctions import Grammar, joined_pairs
+from sentifast.lexicon.graph.formation import linked, prefixed, suffixed
+from sentifast.lexicon.graph.wordnet import PARTS_OF_SPEECH, Wordnet
 from sentifast.lexicon.scope import CLAUSE_MARKS, flags, governed, occurrences
-from sentifast.lexicon.wordnet import PARTS_OF_SPEECH, Wordnet
 from sentifast.text import Tokens, Vocabulary, encode, fold
 
 # These weights, and the powers and factors below, were fitted to words of VADER's lexicon that the General
