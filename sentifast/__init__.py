@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sentifast.runtime import show_config as show_config  # this loads OpenMP before any kernel can
+from sentifast.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from sentifast import kernels as kernels
     from sentifast.induction import induce_lexicon as induce_lexicon
     from sentifast.lexicon import LexicalGraph as LexicalGraph
     from sentifast.lexicon import Lexicon as Lexicon
     from sentifast.lexicon import SpinModel as SpinModel
-    from sentifast.runtime import show_config as show_config
     from sentifast.vectors import SentimentVectors as SentimentVectors
     from sentifast.vectors import WordVectors as WordVectors
-
-__version__ = "0.1.0"
 
 # Names load on first use, because importing scikit-learn takes over a second.
 _SUBMODULES = ("datasets", "kernels", "plot")

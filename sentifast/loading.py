@@ -32,7 +32,7 @@ def restore(kind: str, state: dict[str, Any], tokenizer: Callable[[str], Any] | 
 @contextmanager
 def opened(path: storage.StrPath) -> Iterator[tuple[str, dict[str, Any]]]:
     """The kind and state of a saved model. Whatever the block finds wrong with them is reported with the path."""
-    kind, state = storage.read(path)
+    kind, state, _ = storage.read(path)
     if kind not in _CLASSES:
         raise ValueError(f"{path} holds a {kind!r}, not one of: {', '.join(_CLASSES)}")
     try:

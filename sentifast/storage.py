@@ -1,32 +1,40 @@
 """Named arrays and JSON, to and from one file, with no pickle. docs/file-format.md describes it."""
 
+import io
 import json
 import math
 import os
-import secrets
-import shutil
 import sys
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, ClassVar, Self
+from typing import IO, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from sentifast import __version__
+from sentifast.runtime import StrPath, atomic_write
+from sentifast.version import __version__
 
-FORMAT = 1
-StrPath = str | os.PathLike[str]
+FORMAT = 2
+PathOrFile = StrPath | IO[bytes]
 
 _HEADER = "sentifast.json"
 _STATE = "state.json"
 _TAG = "$"
+_FIRST_NAME_OFFSET = 30  # where ZIP puts the name of its first member
+_CHUNK_BYTES = 1 << 18  # stays in the cache between its checksum and its copy
 _RAW_KINDS = "biufcSUMm"  # dtypes that hold no pointers
 _PLAIN_TYPES = {str, int, bool, type(None)}
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 # What parsers and a model's `_from_state` raise on contents that were not written by `write`.
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+
+class Saved(NamedTuple):
+    kind: str
+    state: dict[str, Any]
+    format: int  # the file's own, which tells a loader what to migrate
 
 
 class Saveable:
@@ -41,8 +49,8 @@ class Saveable:
     def _from_state(cls, state: dict[str, Any], tokenizer: Callable[[str], Any] | None = None) -> Self:
         raise NotImplementedError
 
-    def save(self, path: StrPath) -> None:
-        """Write one file for `sentifast.load`. If that fails, a file already at `path` stays whole."""
+    def save(self, path: PathOrFile) -> None:
+        """Write to a path or an open binary file, for `sentifast.load`. If that fails, an older file stays whole."""
         write(path, self._kind, self._state())
 
 
@@ -54,41 +62,46 @@ def require_same_tokenizer(fitted_with_own: bool, tokenizer: Callable[[str], Any
         raise ValueError("this model was fitted with the built-in tokenizer, so it takes no tokenizer=")
 
 
+def name_of(file: PathOrFile) -> str:
+    """What to call a path or an open file in a message."""
+    name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
+    return str(name) if isinstance(name, str | os.PathLike) else "the file"
+
+
+def _is_open(file: PathOrFile, method: str) -> bool:
+    """Whether this is an open binary file rather than a path."""
+    if isinstance(file, str | os.PathLike):
+        return False
+    if isinstance(file, io.TextIOBase):
+        raise TypeError(f"{name_of(file)} is open as text; a model needs binary mode, such as '{method[0]}b'")
+    if not hasattr(file, method):
+        raise TypeError(f"expected a path or an open binary file, such as io.BytesIO, not {type(file).__name__}")
+    return True
+
+
 @contextmanager
-def atomic_write(path: StrPath, mode: str = "wb") -> Iterator[IO[Any]]:
-    """Open a file that replaces `path` only once the block ends well. Mode "w" writes UTF-8 with newlines as given."""
-    options: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
-    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device must not be replaced
-        with open(path, mode, **options) as file:
+def _writing(target: Any) -> Iterator[IO[bytes]]:
+    if _is_open(target, "write"):
+        buffer = io.BytesIO()  # ZIP goes back to each header, which a socket or a compressed file cannot
+        yield buffer
+        target.write(buffer.getvalue())
+    else:
+        with atomic_write(target) as file:
             yield file
-        return
-    target = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(target), f".sentifast-{secrets.token_hex(6)}.tmp")
-    try:
-        with open(draft, mode.replace("w", "x"), **options) as file:
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except OSError as error:
-        if error.errno and error.filename in (None, draft):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-        raise
-    finally:
-        if os.path.exists(draft):
-            os.remove(draft)
 
 
-def write(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
+def _reading(source: Any) -> IO[bytes]:
+    return io.BytesIO(source.read()) if _is_open(source, "read") else open(source, "rb")
+
+
+def write(target: PathOrFile, kind: str, state: Mapping[str, Any]) -> None:
     """Save nested dicts, lists, tuples and sets of plain values, NumPy arrays and SciPy sparse arrays."""
     arrays: list[np.ndarray] = []
     members = {
         _HEADER: {"format": FORMAT, "kind": kind, "version": __version__},
         _STATE: _encode(state, arrays),
     }
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with _writing(target) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models give equal files.
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), json.dumps(content, separators=(",", ":")))
@@ -96,25 +109,28 @@ def write(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
             archive.writestr(zipfile.ZipInfo(f"arrays/{index}"), array.ravel().view(np.uint8).data)
 
 
-def read(path: StrPath) -> tuple[str, dict[str, Any]]:
-    """The kind and state that `write` saved. Raises ValueError for a truncated, foreign, damaged or newer file."""
-    with open(path, "rb") as file:
-        start = file.read(30 + len(_HEADER))  # ZIP puts the first member's name at byte 30
+def read(source: PathOrFile) -> Saved:
+    """What `write` saved. Raises ValueError for a truncated, foreign, damaged or newer file."""
+    name = name_of(source)
+    with _reading(source) as file:
+        start = file.read(_FIRST_NAME_OFFSET + len(_HEADER))
         try:
             with zipfile.ZipFile(file) as archive:
-                if sum(member.file_size for member in archive.infolist()) > os.fstat(file.fileno()).st_size:
+                if sum(member.file_size for member in archive.infolist()) > file.seek(0, os.SEEK_END):
                     raise ValueError("its members are larger than the file")
-                header = json.loads(_member(archive, _HEADER))
-                if header["format"] <= FORMAT:
-                    state = json.loads(_member(archive, _STATE), object_hook=partial(_decode, archive, set()))
-                    return str(header["kind"]), {**state}
+                header = json.loads(_member(archive, _HEADER).read())
+                if header["format"] in range(1, FORMAT + 1):
+                    state = json.loads(_member(archive, _STATE).read(), object_hook=partial(_decode, archive, set()))
+                    return Saved(str(header["kind"]), {**state}, int(header["format"]))
+                if not header["format"] > FORMAT:
+                    raise ValueError(f"there is no format {header['format']}")
         except (*DAMAGE, zipfile.BadZipFile, EOFError, OSError, RuntimeError) as error:
             if not start.endswith(_HEADER.encode()):
-                raise ValueError(f"{path} is not a file saved by sentifast") from error
-            raise ValueError(f"{path} is truncated or damaged ({error})") from error
+                raise ValueError(f"{name} is not a file saved by sentifast") from error
+            raise ValueError(f"{name} is truncated or damaged ({error})") from error
     raise ValueError(
-        f"{path} has format {header['format']}, from a newer sentifast ({header.get('version')}); "
-        f"version {__version__} reads format {FORMAT}, so upgrade it"
+        f"{name} has format {header['format']}, from a newer sentifast ({header.get('version')}); "
+        f"version {__version__} reads formats up to {FORMAT}, so upgrade it"
     )
 
 
@@ -149,10 +165,19 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     raise TypeError(f"cannot save {value!r}: a {type(value).__name__} is not a number, text, array or list of them")
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     if archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
         raise ValueError(f"{name} is compressed")
-    return archive.read(name)
+    return archive.open(name)
+
+
+def _content(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    """A member's bytes, read straight into the memory that its array will keep."""
+    content = np.empty(archive.getinfo(name).file_size, np.uint8)
+    with _member(archive, name) as member:
+        for start in range(0, len(content), _CHUNK_BYTES):
+            content.data[start : start + _CHUNK_BYTES] = member.read(_CHUNK_BYTES)
+    return content
 
 
 def _decode(archive: zipfile.ZipFile, used: set[str], node: dict[str, Any]) -> Any:
@@ -171,19 +196,19 @@ def _decode(archive: zipfile.ZipFile, used: set[str], node: dict[str, Any]) -> A
             if (name := f"arrays/{node['index']}") in used:  # or a small file could ask for any amount of memory
                 raise ValueError(f"{name} is used twice")
             used.add(name)
-            return _array(_member(archive, name), node["dtype"], node["shape"])
+            return _array(_content(archive, name), node["dtype"], node["shape"])
         case "csr":
             return _csr(node["data"], node["indices"], node["indptr"], tuple(node["shape"]))
     return _COLLECTIONS[node[_TAG]](node["items"])
 
 
-def _array(content: bytes, code: str, shape: list[int]) -> np.ndarray:
+def _array(content: np.ndarray, code: str, shape: list[int]) -> np.ndarray:
     if code[0] not in "<|" or code[1] not in _RAW_KINDS or "," in code:
         raise ValueError(f"unknown dtype {code!r}")
     array = np.frombuffer(content, code).reshape(shape)
     if array.dtype.kind == "U" and np.frombuffer(content, "<u4").max(initial=0) > sys.maxunicode:
         raise ValueError("an array of text is not Unicode")
-    return array.astype(array.dtype.newbyteorder("="))
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def _csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, ...]) -> Any:

@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
 from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS, given_vectors
-from sentifast.kernels.checks import Rows
+from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine
 from sentifast.lexicon import Lexicon
 from sentifast.lexicon.scoring import Tally
@@ -145,7 +145,7 @@ class _NaiveBayes:
 
     def __init__(self, polarities: np.ndarray, tokens: Tokens, engine: Engine, n_threads: int) -> None:
         ngrams, grams = Ngrams.learn(tokens, [5], n_threads)
-        self.engine, self.terms = engine, Rows.of(count_ids(grams, tokens.offsets, None, len(ngrams), n_threads))
+        self.engine, self.terms = engine, SparseRows.of(count_ids(grams, tokens.offsets, None, len(ngrams), n_threads))
         self.terms.data[:] = 1
         self.texts = engine.transpose(self.terms)
         n_words = len(tokens.words)

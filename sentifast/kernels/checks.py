@@ -12,7 +12,7 @@ MAX_INDEX = 2**31 - 1
 MAX_PENALTY = 1e9
 
 
-class Rows(NamedTuple):
+class SparseRows(NamedTuple):
     """A trusted sparse matrix in compressed rows. A row may be unsorted, and repeated entries add up."""
 
     data: np.ndarray  # float32
@@ -21,7 +21,7 @@ class Rows(NamedTuple):
     n_columns: int
 
     @classmethod
-    def of(cls, matrix: Any) -> "Rows":
+    def of(cls, matrix: Any) -> "SparseRows":
         """From a SciPy CSR matrix that is known to be sound."""
         with np.errstate(over="ignore"):
             data = np.ascontiguousarray(matrix.data, np.float32)
@@ -32,11 +32,11 @@ class Rows(NamedTuple):
     def n_rows(self) -> int:
         return len(self.indptr) - 1
 
-    def between(self, start: int, stop: int) -> "Rows":
+    def between(self, start: int, stop: int) -> "SparseRows":
         """A range of rows, without a copy of their entries."""
         indptr = self.indptr[start : stop + 1]
         entries = slice(indptr[0], indptr[-1])
-        return Rows(self.data[entries], self.indices[entries], indptr - indptr[0], self.n_columns)
+        return SparseRows(self.data[entries], self.indices[entries], indptr - indptr[0], self.n_columns)
 
     def to_scipy(self) -> sp.csr_array:
         # SciPy would widen, and so copy, the indices to match an int64 indptr.
@@ -111,7 +111,7 @@ def as_compressed(name: str, X: Any) -> Any:
         raise ValueError(f"{name} is a malformed sparse matrix: {error}") from None
 
 
-def as_counts(X: Any, n_words: int | None = None) -> Rows:
+def as_counts(X: Any, n_words: int | None = None) -> SparseRows:
     """A sparse or dense matrix of counts, checked."""
     if not sp.issparse(X):
         X = sp.csr_array(as_floats("X", X, (None, None)))
@@ -121,7 +121,7 @@ def as_counts(X: Any, n_words: int | None = None) -> Rows:
         raise TypeError(f"X must hold real numbers, not {X.dtype}")
     if X.shape[1] > MAX_INDEX:
         raise ValueError(f"X has {X.shape[1]:,} columns; the limit is {MAX_INDEX:,}")
-    counts = Rows.of(as_compressed("X", X).tocsr())
+    counts = SparseRows.of(as_compressed("X", X).tocsr())
     if counts.data.size and not (counts.data.min() >= 0 and counts.data.max() < np.inf):
         entry = np.flatnonzero(~((counts.data >= 0) & (counts.data < np.inf)))[0]
         value, row = counts.data[entry], np.searchsorted(counts.indptr, entry, "right") - 1

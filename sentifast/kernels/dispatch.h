@@ -24,7 +24,7 @@ typedef int32_t ivec SF_VECTOR;
 #undef SF_TARGET
 #undef LANES
 #define SF_NAME(name) name##_avx2
-#define SF_TARGET __attribute__((target("avx2,fma")))
+#define SF_TARGET __attribute__((target("avx2,fma,f16c")))
 #define LANES 8
 typedef float vec SF_VECTOR;
 typedef int32_t ivec SF_VECTOR;
@@ -34,7 +34,7 @@ typedef int32_t ivec SF_VECTOR;
 #undef SF_TARGET
 #undef LANES
 #define SF_NAME(name) name##_avx512
-#define SF_TARGET __attribute__((target("avx512f,avx2,fma")))
+#define SF_TARGET __attribute__((target("avx512f,avx2,fma,f16c")))
 #define LANES 16
 typedef float vec SF_VECTOR;
 typedef int32_t ivec SF_VECTOR;

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentifast import runtime
 from sentifast.kernels import twins
-from sentifast.kernels.checks import Rows
+from sentifast.kernels.checks import SparseRows
 from sentifast.runtime.blas import blas_threads
 
 # isort: split
@@ -110,7 +110,7 @@ class Engine:
         _rows.add_rows(floats(A), np.broadcast_to(scales, len(A)), floats(np.atleast_2d(B)), out, threads)
         return out
 
-    def sparse_matmul(self, X: Rows, B: np.ndarray, weighting: Weighting = "raw") -> np.ndarray:
+    def sparse_matmul(self, X: SparseRows, B: np.ndarray, weighting: Weighting = "raw") -> np.ndarray:
         """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive."""
         if self.backend == "numpy" or not len(X.data):
             return twins.weighted(X, weighting).to_scipy() @ floats(B)
@@ -119,7 +119,7 @@ class Engine:
         _sparse.matmul(X.data, X.indices, X.indptr, WEIGHTINGS.index(weighting), floats(B), out, runtime.isa, threads)
         return out
 
-    def row_sums(self, X: Rows, weighting: Weighting = "raw") -> np.ndarray:
+    def row_sums(self, X: SparseRows, weighting: Weighting = "raw") -> np.ndarray:
         out = np.zeros(X.n_rows)
         if self.backend == "numpy":
             filled = np.flatnonzero(np.diff(X.indptr))
@@ -128,19 +128,19 @@ class Engine:
             _sparse.row_sums(X.data, X.indptr, WEIGHTINGS.index(weighting), out, self._threads(8 * len(X.data)))
         return out
 
-    def scale_rows(self, X: Rows, scales: np.ndarray) -> Rows:
+    def scale_rows(self, X: SparseRows, scales: np.ndarray) -> SparseRows:
         if self.backend == "numpy":
             return X._replace(data=X.data * floats(scales).repeat(np.diff(X.indptr)))
         data = np.empty_like(X.data)
         _sparse.scale_rows(X.data, X.indptr, floats(scales), data, self._threads(4 * len(data)))
         return X._replace(data=data)
 
-    def transpose(self, X: Rows) -> Rows:
+    def transpose(self, X: SparseRows) -> SparseRows:
         if self.backend == "numpy":
-            return Rows.of(X.to_scipy().T.tocsr())
-        return Rows(*_sparse.transpose(*X, self._threads(16 * len(X.data))), X.n_rows)
+            return SparseRows.of(X.to_scipy().T.tocsr())
+        return SparseRows(*_sparse.transpose(*X, self._threads(16 * len(X.data))), X.n_rows)
 
-    def transposed_products(self, X: Rows, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def transposed_products(self, X: SparseRows, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Xᵀ B and X's column sums, for a matrix that is used once."""
         if self.backend == "numpy":
             return X.to_scipy().T @ B, np.bincount(X.indices, X.data, X.n_columns)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from sentifast import runtime
 from sentifast.kernels import _spin
-from sentifast.kernels.checks import Rows, as_compressed
+from sentifast.kernels.checks import SparseRows, as_compressed
 
 BLOCK_WORK = 1 << 12  # links that a thread takes at a time
 CALL_WORK = 1 << 22  # links in one compiled call, so that Ctrl-C gets its turn
@@ -32,7 +32,7 @@ def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         raise ValueError(f"{name} has {W.shape[0]:,} rows; the limit is {2**31 - 3:,}")
     if not sparse.issparse(W):
         W = sparse.csr_array(W if W.dtype.itemsize > 2 else W.astype(np.float32))
-    rows = Rows.of(as_compressed(name, W))  # the columns of a symmetric matrix are its rows
+    rows = SparseRows.of(as_compressed(name, W))  # the columns of a symmetric matrix are its rows
     return rows.indptr, rows.indices, rows.data
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sentifast.kernels.checks import Rows
+from sentifast.kernels.checks import SparseRows
 
 if TYPE_CHECKING:
     from sentifast.kernels.newton import Search
@@ -55,7 +55,7 @@ def gram(A: np.ndarray, B: np.ndarray, weights: np.ndarray | None) -> np.ndarray
     return total
 
 
-def weighted(X: Rows, weighting: str) -> Rows:
+def weighted(X: SparseRows, weighting: str) -> SparseRows:
     if weighting == "raw":
         return X
     return X._replace(data=np.sqrt(X.data) if weighting == "root" else np.sign(X.data))

@@ -1,20 +1,23 @@
 """A limit on BLAS threads that several Python threads can hold at once."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-
-from threadpoolctl import ThreadpoolController
+from typing import Any
 
 
 @cache
-def _libraries() -> tuple[ThreadpoolController, ThreadpoolController]:
+def _libraries(with_scipy: bool) -> tuple[Any, Any]:
     """Those with a setting for each thread, and those with one for the process.
 
     OpenBLAS built on OpenMP is in neither: its setting is OpenMP's own, so a limit would hold our kernels too.
+    The search is slow, so only the arrival of SciPy, which brings a BLAS of its own, repeats it.
     """
+    from threadpoolctl import ThreadpoolController
+
     blas = ThreadpoolController().select(user_api="blas")
     return blas.select(internal_api="mkl"), blas.select(threading_layer="pthreads")
 
@@ -30,7 +33,7 @@ class _SharedLimit:
 
     @contextmanager
     def hold(self, n_threads: int) -> Iterator[None]:
-        per_thread, shared = _libraries()
+        per_thread, shared = _libraries("scipy.linalg" in sys.modules)
         # threadpoolctl ignores all threads but the one that last made a setting, until that one leaves a `with`.
         # The empty selection's block hands that right back at once, so that any holder can be the last.
         with self.lock, shared.select(user_api=[]).limit():

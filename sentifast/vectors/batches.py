@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from sentifast.kernels.checks import Rows, as_counts
+from sentifast.kernels.checks import SparseRows, as_counts
 from sentifast.shards.disk import DiskStore
 from sentifast.shards.memory import Column, Store
 from sentifast.shards.partitioned import is_dask
@@ -25,19 +25,19 @@ SHARD_CHARACTERS = 100_000_000  # ends a stream's batch early when its documents
 
 
 class Batch(NamedTuple):
-    documents: Any  # Tokens, or Rows of counts
+    documents: Any  # Tokens, or SparseRows of counts
     ratings: Ratings | None
     first_row: int = 0
 
     @property
     def size(self) -> int:
-        return self.documents.n_rows if isinstance(self.documents, Rows) else len(self.documents)
+        return self.documents.n_rows if isinstance(self.documents, SparseRows) else len(self.documents)
 
     def cut(self) -> Iterator["Batch"]:
         """Shard-sized views."""
         for start in range(0, self.size, SHARD_DOCUMENTS):
             stop, whole = start + SHARD_DOCUMENTS, self.documents
-            documents = whole.between(start, stop) if isinstance(whole, Rows) else whole.take(slice(start, stop))
+            documents = whole.between(start, stop) if isinstance(whole, SparseRows) else whole.take(slice(start, stop))
             yield Batch(documents, self.ratings and self.ratings.between(start, stop), self.first_row + start)
 
 
@@ -65,7 +65,7 @@ def is_count_matrix(X: Any) -> bool:
     return array.dtype.kind in "fiubc" or (array.size > 0 and all(isinstance(cell, Number) for cell in array[-1]))
 
 
-def canonical_counts(X: Any, n_words: int | None = None) -> Rows:
+def canonical_counts(X: Any, n_words: int | None = None) -> SparseRows:
     """Checked counts with one entry for each word of a document, as roots and presence need."""
     counts = as_counts(X, n_words)
     matrix = counts.to_scipy()
@@ -73,14 +73,14 @@ def canonical_counts(X: Any, n_words: int | None = None) -> Rows:
         return counts
     matrix = matrix.copy()
     matrix.sum_duplicates()
-    return Rows.of(matrix)
+    return SparseRows.of(matrix)
 
 
 def read_batch(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | None, first_row: int = 0) -> Batch:
     if y is not None:
         require_order(X)
     with rows_from(first_row):
-        documents = X if isinstance(X, Rows) else encode(X, tokenizer=tokenizer, n_threads=n_threads)
+        documents = X if isinstance(X, SparseRows) else encode(X, tokenizer=tokenizer, n_threads=n_threads)
         batch = Batch(documents, None, first_row)
         return batch._replace(ratings=read_ratings(y, batch.size))
 
@@ -157,7 +157,7 @@ def read_corpus(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | No
 
         return read_partitions(X, y, tokenizer, n_threads)
     X = opened(X)
-    if isinstance(X, Rows | Tokens) or isinstance(X := as_documents(X), Sized):
+    if isinstance(X, SparseRows | Tokens) or isinstance(X := as_documents(X), Sized):
         batch = read_batch(X, y, tokenizer, n_threads)
         return Store(), [batch] if batch.size else []
     return _spool(_stream(X, y, tokenizer, n_threads))

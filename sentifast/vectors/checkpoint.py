@@ -26,7 +26,7 @@ class Checkpoint:
         """The saved state and its two penalties, if there is one."""
         if not (self.folder / STATE_FILE).exists():
             return None
-        _, saved = storage.read(self.folder / STATE_FILE)
+        saved = storage.read(self.folder / STATE_FILE).state
         if changed := [name for name, value in self.identity.items() if saved["identity"].get(name) != value]:
             raise ValueError(
                 f"the checkpoint in {self.folder} is of a fit with other {', '.join(changed)}; "

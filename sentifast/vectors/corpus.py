@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentifast.kernels.checks import Rows
+from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine, floats
 from sentifast.shards.memory import Column, Store
 from sentifast.text import Vocabulary
@@ -21,8 +21,8 @@ BINS_PER_OCTAVE, OCTAVES = 32, 52
 class Shard(NamedTuple):
     """Documents that hold at least one known word."""
 
-    by_document: Rows
-    by_word: Rows  # the transpose, so that each word's sums have one owner too
+    by_document: SparseRows
+    by_word: SparseRows  # the transpose, so that each word's sums have one owner too
     lengths: np.ndarray
     root_lengths: np.ndarray  # sums of the counts' square roots
 
@@ -51,8 +51,8 @@ class Corpus:
 
 def _count(batch: Batch, *, vocabulary: Vocabulary, engine: Engine) -> tuple[tuple[Batch, np.ndarray], _Survey]:
     counts = batch.documents
-    if not isinstance(counts, Rows):
-        counts = Rows.of(vocabulary.count(counts, n_threads=engine.n_threads))
+    if not isinstance(counts, SparseRows):
+        counts = SparseRows.of(vocabulary.count(counts, n_threads=engine.n_threads))
     lengths = engine.row_sums(counts)
     if lengths.max(initial=0) > MAX_LENGTH:
         raise ValueError(f"the counts of row {batch.first_row + lengths.argmax()} pass the limit of {MAX_LENGTH:g}")

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
 from sentifast.arguments import check_number
-from sentifast.kernels.checks import Rows, as_floats, check_penalty
+from sentifast.kernels.checks import SparseRows, as_floats, check_penalty
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.newton import newton_theta
 from sentifast.runtime import require_memory
@@ -239,7 +239,7 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self._vocabulary, self._n_features_out = Vocabulary(words), R.shape[1]
         return self
 
-    def _as_counts(self, X: Any, fitted: bool) -> Rows:
+    def _as_counts(self, X: Any, fitted: bool) -> SparseRows:
         if sp.issparse(X):  # scikit-learn would convert a malformed matrix before anything has checked it
             counts = canonical_counts(X)
             validate_data(self, X, reset=not fitted, skip_check_array=True)
@@ -251,14 +251,14 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             raise ValueError(f"X has {counts.n_columns:,} columns, but the model has {len(self.vectors_):,} words")
         return counts
 
-    def _count(self, X: Any) -> Rows:
+    def _count(self, X: Any) -> SparseRows:
         if is_count_matrix(X):
             return self._as_counts(X, fitted=True)
         words = self.vectors_.index_to_key
         if words[0] == "x0" and words == _column_names(None, len(words)):
             raise ValueError("this model was fitted on counts with no vocabulary=, so it takes counts and not texts")
         tokenizer = self.tokenizer or self._text_guard
-        return Rows.of(self._vocabulary.count(opened(X), tokenizer=tokenizer, n_threads=self.n_threads))
+        return SparseRows.of(self._vocabulary.count(opened(X), tokenizer=tokenizer, n_threads=self.n_threads))
 
     def _features(self, X: Any) -> np.ndarray:
         return unit_rows(self._engine.sparse_matmul(self._count(X), self.vectors_.vectors, "presence"))

@@ -20,7 +20,7 @@ def path(tmp_path_factory):
 
 def round_trip(path, value):
     storage.write(path, "test", {"value": value})
-    kind, state = storage.read(path)
+    kind, state, _ = storage.read(path)
     assert kind == "test"
     return state["value"]
 
@@ -62,7 +62,7 @@ def test_a_failed_save_leaves_the_old_file_and_no_draft(tmp_path):
     with pytest.raises(OSError, match=r"No space.*model\.sf"), storage.atomic_write(path) as file:
         file.write(b"half")
         raise OSError(28, "No space left on device")
-    assert storage.read(path) == ("test", {"a": 1})
+    assert storage.read(path) == ("test", {"a": 1}, storage.FORMAT)
     assert os.listdir(tmp_path) == ["model.sf"]
 
 
@@ -72,7 +72,7 @@ def test_saving_keeps_permissions_and_links(tmp_path):
     link.symlink_to(real)
     storage.write(link, "test", {})
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600
-    assert storage.read(real) == ("test", {})
+    assert storage.read(real) == ("test", {}, storage.FORMAT)
 
 
 def test_truncated_foreign_and_newer_files(path, monkeypatch):
@@ -89,9 +89,9 @@ def test_truncated_foreign_and_newer_files(path, monkeypatch):
         with pytest.raises(ValueError, match=message):
             sf.load(path)
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "FORMAT", 2)
+        patch.setattr(storage, "FORMAT", 99)
         storage.write(path, "lexicon", {})
-    with pytest.raises(ValueError, match=r"format 2, from a newer sentifast.*upgrade"):
+    with pytest.raises(ValueError, match=r"format 99, from a newer sentifast.*upgrade"):
         sf.load(path)
 
 

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_softmax, logsumexp, softmax
 
 from sentifast import kernels
-from sentifast.kernels.checks import Rows
+from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine
 
 # Below, at and above the sizes of a vector, a register tile, a task, a chunk and a panel.
@@ -158,7 +158,12 @@ def test_a_ceiling_keeps_documents_out_of_the_sums(backend):
 @pytest.mark.parametrize(("D", "V", "K"), [*SHAPES, (5000, 30, 70)])
 def test_products(backend, D, V, K):
     X, R, _, theta = problem(D, V, K)
-    engine, rows, dense, weights = Engine(backend=backend), Rows.of(X), X.toarray().astype(float), expit(theta[:, 0])
+    engine, rows, dense, weights = (
+        Engine(backend=backend),
+        SparseRows.of(X),
+        X.toarray().astype(float),
+        expit(theta[:, 0]),
+    )
     found = [engine.sparse_matmul(rows, R, weighting) for weighting in ("raw", "root", "presence")]
     assert_matches(found, [dense @ R, np.sqrt(dense) @ R, np.sign(dense) @ R])
     found = engine.matmul(theta, R.T), engine.gram(theta, dense, weights), engine.row_sums(rows, "root")

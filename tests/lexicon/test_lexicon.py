@@ -126,7 +126,7 @@ def test_saving_keeps_everything(induced, tmp_path):
         lexicon.save(path)
         np.testing.assert_equal(sf.load(path).table(), lexicon.table())
     assert sf.load(path).explain("great") == induced.explain("great")
-    kind, state = storage.read(path)
+    kind, state, _ = storage.read(path)
     state["evidence"]["spins"] = state["evidence"]["spins"][:1]
     storage.write(path, kind, state)
     with pytest.raises(ValueError, match="evidence"):
