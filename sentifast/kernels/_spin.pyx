@@ -29,7 +29,17 @@ cdef extern from * nogil:
     void __builtin_prefetch(const void *address)
     enum: SF_SPIN_GROUPS
 
+cdef enum:  # the rows of a block's sums
+    LARGEST_GAP, SQUARED_GAPS, FIRST_OVERLAP
+
+cdef enum:  # how far `copy_rows` looks ahead
+    ROWS_TO_POINTER = 16
+    ROWS_TO_LINKS = 6
+    LINKS_IN_CACHE_LINE = 16
+    MAX_LINKS_AHEAD = 128
+
 MAX_REGISTERS = SF_SPIN_GROUPS
+GAP_SUMS = FIRST_OVERLAP
 
 
 def colour(
@@ -79,7 +89,11 @@ cdef inline int32_t root(int32_t *parents, int32_t node) noexcept nogil:
     return node
 
 
-cdef sf_spin_problem links(const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights):
+cdef sf_spin_problem problem_of(links) except *:
+    """A problem that points to these `SparseRows`, which the caller keeps alive, and to nothing else yet."""
+    cdef const int64_t[::1] indptr = links.indptr
+    cdef const int32_t[::1] indices = links.indices
+    cdef const float[::1] weights = links.data
     cdef sf_spin_problem problem
     memset(&problem, 0, sizeof(problem))
     problem.indptr = &indptr[0]
@@ -90,12 +104,18 @@ cdef sf_spin_problem links(const int64_t[::1] indptr, const int32_t[::1] indices
 
 
 def reorder(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] order,
-    const int32_t[::1] position, const int64_t[::1] new_indptr, int32_t[::1] new_indices, float[::1] new_weights,
-    const int64_t[::1] blocks, double[:, ::1] checks, int isa, int n_threads,
+    *,
+    source,  # IN: `SparseRows`
+    target,  # `SparseRows` whose indptr is IN, and whose indices and data are OUT
+    const int64_t[::1] order,  # IN (N,): the source row of each target row
+    const int32_t[::1] position,  # IN (N,): the inverse of `order`
+    const int64_t[::1] blocks,  # IN: the bounds of runs of target rows
+    double[:, ::1] checks,  # OUT (blocks, 3): see `spin_check`
+    int isa,
+    int n_threads,
 ):
-    """Copy the rows of these blocks in their new order and numbering, and fill a row of `checks` for each block."""
-    cdef sf_spin_problem old = links(indptr, indices, weights), new = links(new_indptr, new_indices, new_weights)
+    """Copy the rows of these blocks in their new order and numbering, and check them on the way."""
+    cdef sf_spin_problem old = problem_of(source), new = problem_of(target)
     cdef int64_t block
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="static"):
         copy_rows(&old, &new, &order[0], &position[0], blocks[block], blocks[block + 1])
@@ -108,28 +128,26 @@ cdef void copy_rows(
 ) noexcept nogil:
     cdef int32_t *indices = <int32_t *>new.indices
     cdef float *weights = <float *>new.weights
-    cdef int64_t row, link, shift, ahead
+    cdef int64_t row, link, shift, ahead, stop
     for row in range(first, last):
         # The old rows lie anywhere, so ask early for where one is, and then for its links.
-        __builtin_prefetch(old.indptr + order[min(row + 16, old.n_spins - 1)])
-        ahead = order[min(row + 6, old.n_spins - 1)]
+        __builtin_prefetch(old.indptr + order[min(row + ROWS_TO_POINTER, old.n_spins - 1)])
+        ahead = order[min(row + ROWS_TO_LINKS, old.n_spins - 1)]
         link = old.indptr[ahead]
-        while link < min(old.indptr[ahead + 1] + 15, old.indptr[ahead] + 128):
+        stop = min(old.indptr[ahead + 1] + LINKS_IN_CACHE_LINE - 1, link + MAX_LINKS_AHEAD)
+        while link < stop:
             __builtin_prefetch(old.indices + link)
             __builtin_prefetch(old.weights + link)
-            link += 16
+            link += LINKS_IN_CACHE_LINE
         shift = old.indptr[order[row]] - new.indptr[row]
         for link in range(new.indptr[row], new.indptr[row + 1]):
             indices[link] = position[old.indices[link + shift]]
             weights[link] = old.weights[link + shift]
 
 
-def product(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] blocks,
-    const float[::1] x, float[::1] out, int isa, int n_threads,
-):
+def product(*, links, const int64_t[::1] blocks, const float[::1] x, float[::1] out, int isa, int n_threads):
     """out = W x on the rows of these blocks."""
-    cdef sf_spin_problem problem = links(indptr, indices, weights)
+    cdef sf_spin_problem problem = problem_of(links)
     cdef int64_t block
     problem.spins = <float *>&x[0]
     for block in prange(blocks.shape[0] - 1, nogil=True, num_threads=n_threads, schedule="static"):
@@ -137,22 +155,32 @@ def product(
 
 
 def sweep(
-    const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] weights, const int64_t[::1] blocks,
-    const int64_t[::1] stages, const float[:, ::1] steps, const float[:, ::1] modes, const double[::1] eigenvalues,
-    const float[:, ::1] field, const float[::1] beta, float[:, ::1] spins, double[:, ::1] totals,
-    float[:, ::1] reaction, float[:, :, ::1] sums, int isa, int n_threads,
+    *,
+    links,  # IN: the `SparseRows` of W
+    const int64_t[::1] blocks,  # IN: the bounds of the runs of rows that a thread takes
+    const int64_t[::1] stages,  # IN: the bounds of the runs of blocks whose rows share no link
+    modes,  # IN: `RemovedModes`
+    problems,  # `Problems`, whose spins and overlaps are IN and OUT
+    const float[:, ::1] steps,  # IN (stages, width): the relaxation factors
+    float[:, :, ::1] block_sums,  # scratch (blocks of a stage, GAP_SUMS + modes, the larger of width and lanes)
+    double[::1] largest_gap,  # IN and OUT (width,)
+    double[::1] squared_gaps,  # IN and OUT (width,)
+    int isa,
+    int n_threads,
 ):
-    """Update the spins (N, width) of these stages in place, one stage after the other.
+    """Update the spins of these stages in place, one stage after the other. Sums are added in block order."""
+    cdef const double[::1] eigenvalues = modes.eigenvalues
+    cdef const float[:, ::1] vectors = modes.vectors, field = problems.field
+    cdef const float[::1] beta = problems.beta
+    cdef float[:, ::1] spins = problems.spins
+    cdef double[:, ::1] overlaps = problems.overlaps
+    cdef float[:, ::1] reaction = problems.overlaps.astype("float32")
+    cdef int64_t stage, first, n_blocks, block, mode, lane, column, width = spins.shape[1]
 
-    A stage is a run of blocks whose rows share no link; `steps` has its relaxation factors. `totals` is
-    (2 + modes, width) and gathers, in block order, the largest residual, the squared residuals and the overlaps with
-    the modes. `reaction` (modes, width) and `sums` (blocks of a stage, 2 + modes, lanes) are scratch.
-    """
-    cdef sf_spin_problem problem = links(indptr, indices, weights)
-    cdef int64_t stage, first, n_blocks, block, k, lane, width = spins.shape[1]
-    problem.n_modes = modes.shape[0]
+    cdef sf_spin_problem problem = problem_of(links)
+    problem.n_modes = vectors.shape[0]
     problem.width = width
-    problem.modes = &modes[0, 0] if problem.n_modes else NULL
+    problem.modes = &vectors[0, 0] if problem.n_modes else NULL
     problem.reaction = &reaction[0, 0] if problem.n_modes else NULL
     problem.field = &field[0, 0]
     problem.beta = &beta[0]
@@ -162,21 +190,23 @@ def sweep(
             first = stages[stage]
             n_blocks = stages[stage + 1] - first
             problem.step = &steps[stage, 0]
-            for k in range(problem.n_modes):
-                for lane in range(width):
-                    reaction[k, lane] = eigenvalues[k] * totals[2 + k, lane]
+            # s = W x − Σ u · reaction, with reaction = λ (u·x)
+            for mode in range(problem.n_modes):
+                for column in range(width):
+                    reaction[mode, column] = eigenvalues[mode] * overlaps[mode, column]
+
             if n_blocks == 1:
-                spin_block(isa, &problem, blocks[first], blocks[first + 1], &sums[0, 0, 0])
+                spin_block(isa, &problem, blocks[first], blocks[first + 1], &block_sums[0, 0, 0])
             else:
                 for block in prange(n_blocks, num_threads=n_threads, schedule="static"):
-                    spin_block(isa, &problem, blocks[first + block], blocks[first + block + 1], &sums[block, 0, 0])
+                    spin_block(
+                        isa, &problem, blocks[first + block], blocks[first + block + 1], &block_sums[block, 0, 0]
+                    )
+
             for block in range(n_blocks):
-                add_block(&sums[block, 0, 0], sums.shape[1], sums.shape[2], &totals[0, 0], width)
-
-
-cdef inline void add_block(const float *sums, int64_t n, int64_t lanes, double *totals, int64_t width) noexcept nogil:
-    cdef int64_t k, lane, stride = width > 1  # one problem's sums are spread over all the lanes
-    for lane in range(lanes):
-        totals[lane * stride] = max(totals[lane * stride], sums[lane])
-        for k in range(1, n):
-            totals[k * width + lane * stride] += sums[k * lanes + lane]
+                for lane in range(block_sums.shape[2]):
+                    column = lane if width > 1 else 0  # a single problem's sums are spread over all the lanes
+                    largest_gap[column] = max(largest_gap[column], block_sums[block, LARGEST_GAP, lane])
+                    squared_gaps[column] += block_sums[block, SQUARED_GAPS, lane]
+                    for mode in range(problem.n_modes):
+                        overlaps[mode, column] += block_sums[block, FIRST_OVERLAP + mode, lane]

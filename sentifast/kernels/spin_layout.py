@@ -15,6 +15,9 @@ from sentifast.kernels.checks import SparseRows, as_compressed
 BLOCK_WORK = 1 << 12  # links that a thread takes at a time
 CALL_WORK = 1 << 22  # links in one compiled call, so that Ctrl-C gets its turn
 ROW_WORK = 4  # a row costs about as much as this many links
+MIN_PARALLEL_BLOCKS = 8
+N_LENGTHS = 128  # longer rows are sorted as if they had one length
+MAX_SKEW = 1e-6  # as a share of the matrix's norm
 
 
 def cuts(work: np.ndarray, size: int) -> np.ndarray:
@@ -22,8 +25,8 @@ def cuts(work: np.ndarray, size: int) -> np.ndarray:
     return np.union1d(np.searchsorted(work, np.arange(0, work[-1], size)), [len(work) - 1])
 
 
-def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The int64 indptr, int32 indices and float32 weights of a square matrix."""
+def square_rows(W: Any, name: str) -> SparseRows:
+    """The checked rows of a square matrix, sparse or dense."""
     if not sparse.issparse(W):
         W = np.asarray(W)
     if W.ndim != 2 or W.shape[0] != W.shape[1] or W.dtype.kind not in "biuf":
@@ -32,69 +35,84 @@ def csr_arrays(W: Any, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         raise ValueError(f"{name} has {W.shape[0]:,} rows; the limit is {2**31 - 3:,}")
     if not sparse.issparse(W):
         W = sparse.csr_array(W if W.dtype.itemsize > 2 else W.astype(np.float32))
-    rows = SparseRows.of(as_compressed(name, W))  # the columns of a symmetric matrix are its rows
-    return rows.indptr, rows.indices, rows.data
-
-
-def row_slices(indptr: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Ranges of rows that are short enough for Ctrl-C."""
-    return pairwise(cuts(indptr + np.arange(len(indptr)), CALL_WORK).tolist())
+    return SparseRows.of(as_compressed(name, W))  # the columns of a symmetric matrix are its rows
 
 
 def components(W: Any) -> np.ndarray:
     """The lowest row of each row's connected component. SciPy's search is far slower and cannot be interrupted."""
-    indptr, indices, _ = csr_arrays(W, "W")
-    parents = np.arange(len(indptr) - 1, dtype=np.int32)
-    for first, last in row_slices(indptr):
-        _spin.join(indptr, indices, parents, first, last)
+    links = square_rows(W, "W")
+    parents = np.arange(links.n_rows, dtype=np.int32)
+    for first, last in runtime.row_slices(links.indptr, CALL_WORK):
+        _spin.join(links.indptr, links.indices, parents, first, last)
     while not np.array_equal(grandparents := parents[parents], parents):
         parents = grandparents
     return parents
 
 
+def _colours(links: SparseRows) -> np.ndarray:
+    """A number from 1 for each row, such that linked rows differ."""
+    colours, taken = np.zeros(links.n_rows, np.int32), np.zeros(links.n_rows + 2, np.int32)
+    for first, last in runtime.row_slices(links.indptr, CALL_WORK):
+        if not _spin.colour(links.indptr, links.indices, colours, taken, first, last):
+            raise ValueError("W is damaged: a column index is out of range")
+    return colours
+
+
 class SpinLayout:
     """The rows of W sorted by colour and then by length, which makes the loops over them predictable.
 
-    Row i here is row `order[i]` of W, and `position` is the inverse. `blocks` bounds the runs of rows that a thread
-    takes, and `stages` the runs of blocks that share no link. None of it depends on the number of threads.
+    links: the sorted rows. Row i here is row `order[i]` of W, and `position` is the inverse.
+    blocks: the bounds of the runs of rows that a thread takes.
+    stages: the bounds of the runs of blocks that share no link. `stage_rows` has the same bounds in rows.
+    calls: the ranges of stages that one compiled call takes.
+
+    None of it depends on the number of threads.
     """
 
     def __init__(self, W: Any, n_threads: int) -> None:
-        indptr, indices, weights = csr_arrays(W, "W")
-        self.n = n = len(indptr) - 1
-        colours, taken = np.zeros(n, np.int32), np.zeros(n + 2, np.int32)
-        for first, last in row_slices(indptr):
-            if not _spin.colour(indptr, indices, colours, taken, first, last):
-                raise ValueError("W is damaged: a column index is out of range")
-        lengths = np.diff(indptr)
-        key = colours.astype(np.int64) * 128 + np.minimum(lengths, 127)
-        self.order = np.argsort(key.astype(np.min_scalar_type(key.max(initial=0))), kind="stable")
-        self.position = np.empty(n, np.int32)
-        self.position[self.order] = np.arange(n, dtype=np.int32)
-        self.indptr = np.concatenate([[0], np.cumsum(lengths[self.order])])
+        source = square_rows(W, "W")
+        self.n = source.n_rows
+        colours, lengths = _colours(source), np.diff(source.indptr)
+        key = colours.astype(np.int64) * N_LENGTHS + np.minimum(lengths, N_LENGTHS - 1)
+        narrow_key = key.astype(np.min_scalar_type(key.max(initial=0)))  # which NumPy sorts by radix
+        self.order = np.argsort(narrow_key, kind="stable")
+        self.position = np.empty(self.n, np.int32)
+        self.position[self.order] = np.arange(self.n, dtype=np.int32)
+        indptr = np.concatenate([[0], np.cumsum(lengths[self.order])])
+        self.links = SparseRows(np.empty_like(source.data), np.empty_like(source.indices), indptr, self.n)
+        self._divide_work(colours)
+        self._copy_and_check(source, n_threads)
 
-        work = self.indptr + ROW_WORK * np.arange(n + 1)
-        stage_rows = np.union1d(np.cumsum(np.bincount(colours, minlength=1)), cuts(work, CALL_WORK))
-        self.blocks = np.union1d(stage_rows, cuts(work, BLOCK_WORK))
-        self.stages = np.searchsorted(self.blocks, stage_rows)
-        self.stage_rows = stage_rows
+    def _divide_work(self, colours: np.ndarray) -> None:
+        work = self.links.indptr + ROW_WORK * np.arange(self.n + 1)
+        colour_rows = np.cumsum(np.bincount(colours, minlength=1))
+        self.stage_rows = np.union1d(colour_rows, cuts(work, CALL_WORK))
+        self.blocks = np.union1d(self.stage_rows, cuts(work, BLOCK_WORK))
+        self.stages = np.searchsorted(self.blocks, self.stage_rows)
         self.longest_stage = int(np.diff(self.stages).max(initial=0))
-        self.calls = list(pairwise(cuts(work[stage_rows], CALL_WORK).tolist()))
-        self.is_small = work[-1] < 8 * BLOCK_WORK
+        self.calls = list(runtime.row_slices(work[self.stage_rows], CALL_WORK))
+        self.is_small = work[-1] < MIN_PARALLEL_BLOCKS * BLOCK_WORK
 
-        self.indices, self.weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+    def _copy_and_check(self, source: SparseRows, n_threads: int) -> None:
         checks = np.zeros((len(self.blocks) - 1, 3))
         for first, last in self._block_ranges():
             _spin.reorder(
-                *(indptr, indices, weights, self.order, self.position, self.indptr, self.indices, self.weights),
-                *(self.blocks[first : last + 1], checks[first:last], runtime.isa, self.threads(n_threads)),
+                source=source,
+                target=self.links,
+                order=self.order,
+                position=self.position,
+                blocks=self.blocks[first : last + 1],
+                checks=checks[first:last],
+                isa=runtime.isa,
+                n_threads=self.threads(n_threads),
             )
         if not np.isfinite(checks).all():
             raise ValueError("W holds a NaN or a value that is infinite in float32")
-        self.norm = float(np.sqrt(checks[:, 1].sum()))
-        if abs(checks[:, 0].sum()) > 1e-6 * self.norm:
+        skews, squares, negative_diagonals = checks.T
+        self.norm = float(np.sqrt(squares.sum()))
+        if abs(skews.sum()) > MAX_SKEW * self.norm:
             raise ValueError("W is not symmetric; (W + W.T) / 2 is")
-        self.negative_diagonal = float(checks[:, 2].max(initial=0))
+        self.negative_diagonal = float(negative_diagonals.max(initial=0))
 
     def threads(self, n_threads: int) -> int:
         return 1 if self.is_small else n_threads
@@ -104,8 +122,7 @@ class SpinLayout:
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
-        index = np.int32 if self.indptr[-1] < 2**31 else np.int64
-        return sparse.csr_array((self.weights, self.indices, self.indptr.astype(index)), shape=(self.n, self.n))
+        return self.links.to_scipy()
 
     @cached_property
     def stage_matrices(self) -> list[tuple[slice, sparse.csr_array]]:
@@ -116,8 +133,8 @@ class SpinLayout:
         x = np.ascontiguousarray(x, dtype=np.float32).reshape(self.n)
         if backend == "numpy":
             return self.matrix @ x
-        out = np.empty_like(x)
+        out, n_threads = np.empty_like(x), self.threads(n_threads)
         for first, last in self._block_ranges():
             blocks = self.blocks[first : last + 1]
-            _spin.product(self.indptr, self.indices, self.weights, blocks, x, out, runtime.isa, self.threads(n_threads))
+            _spin.product(links=self.links, blocks=blocks, x=x, out=out, isa=runtime.isa, n_threads=n_threads)
         return out

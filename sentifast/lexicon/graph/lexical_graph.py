@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sentifast.arguments import check_number
-from sentifast.kernels.spin_layout import csr_arrays
+from sentifast.kernels.spin_layout import square_rows
 from sentifast.lexicon import english
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.graph.conjunctions import Grammar
@@ -37,13 +37,11 @@ class LexicalGraph(Saveable):
     adjacency: sparse.csr_array
 
     def __init__(self, words: Iterable[str], adjacency: Any) -> None:
-        indptr, indices, weights = csr_arrays(adjacency, "adjacency")
+        matrix = square_rows(adjacency, "adjacency").to_scipy().copy()
         numbers, self.words = _numbered(words)
-        n = len(indptr) - 1
+        n = matrix.shape[0]
         if len(numbers) != n:
             raise ValueError(f"there are {len(numbers):,} words, but adjacency has {n:,} rows")
-        index = np.int32 if indptr[-1] < 2**31 else np.int64
-        matrix = sparse.csr_array((weights.copy(), indices.copy(), indptr.astype(index)), shape=(n, n))
         matrix.sum_duplicates()
         _check_weights(matrix.data)
         is_symmetric = links.is_symmetric(matrix)

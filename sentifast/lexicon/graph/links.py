@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from sentifast.kernels.spin_layout import row_slices
+from sentifast.runtime import row_slices
+
+SLICE_LINKS = 1 << 20  # keeps temporary arrays small
 
 
 def matrix(rows: ArrayLike, columns: ArrayLike, weights: ArrayLike, shape: tuple[int, int]) -> sparse.csr_array:
@@ -55,7 +57,7 @@ def with_weights(links: sparse.csr_array, weights: np.ndarray) -> sparse.csr_arr
 def scaled(links: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
     """Each link times the factors of both its words. A symmetric matrix stays exactly so."""
     factors, weights = factors.astype(np.float32), np.empty(links.nnz, np.float32)
-    for first, last in row_slices(links.indptr):
+    for first, last in row_slices(links.indptr, SLICE_LINKS):
         span = slice(links.indptr[first], links.indptr[last])
         both = np.repeat(factors[first:last], np.diff(links.indptr[first : last + 1]))
         both *= factors.take(links.indices[span])

@@ -65,7 +65,7 @@ class Part:
         means = [dot(mode, side) / side.sum() for side in (field.clip(0), field.clip(None, 0)) if side.any()]
         if len(means) == 2:
             return means[0] * means[1] > 0 and min(map(abs, means)) > min(0.4, 200 / len(mode)) * max(map(abs, means))
-        opposites = links.with_weights(self.layout.matrix, self.layout.weights.clip(None, 0))
+        opposites = links.with_weights(self.layout.matrix, self.layout.links.data.clip(None, 0))
         return dot(mode, opposites @ mode) < 0
 
     @property
