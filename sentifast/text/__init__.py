@@ -4,14 +4,27 @@ from typing import TYPE_CHECKING, Any
 
 from sentifast.text.characters import fold
 from sentifast.text.documents import Tokenizer
-from sentifast.text.negations import NEGATIONS
+from sentifast.text.language import ENGLISH, NEGATIONS, Language, as_language, word_list
 from sentifast.text.tokens import Tokens, encode, tokenize
 from sentifast.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from sentifast.text.counter import TokenCounter
 
-__all__ = ["NEGATIONS", "TokenCounter", "Tokenizer", "Tokens", "Vocabulary", "encode", "fold", "tokenize"]
+__all__ = [
+    "ENGLISH",
+    "NEGATIONS",
+    "Language",
+    "TokenCounter",
+    "Tokenizer",
+    "Tokens",
+    "Vocabulary",
+    "as_language",
+    "encode",
+    "fold",
+    "tokenize",
+    "word_list",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,24 @@
+from libc.stdint cimport uint8_t
+
+from sentifast.text._table cimport Span
+
+
+cdef enum:
+    MAX_ENDING = 16  # bytes
+    MAX_INFLECTED = 48
+    BASE_ROOM = 80  # for a base form, and what a table reads past it
+
+cdef struct Rule:
+    uint8_t[MAX_ENDING] ending
+    uint8_t[MAX_ENDING] replaced
+    int ending_length
+    int replaced_length
+    int spelling  # what the rule asks of the base form's last letters
+
+
+cdef class Inflections:
+    cdef Rule* rules
+    cdef int size
+    cdef list parts
+    cdef add_rule(self, bytes ending, bytes replaced, str part, int spelling)
+    cdef int next_base(self, Span word, int* rule, uint8_t* base) noexcept nogil
