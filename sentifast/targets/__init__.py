@@ -1,0 +1,45 @@
+"""What models learn from and are judged by: labels, ratings, their sides, copies, folds and samples.
+
+Prediction uses the sides, so nothing here imports SciPy or scikit-learn.
+"""
+
+from sentifast.targets.cells import label_key, plain
+from sentifast.targets.columns import Coded, RowError, check_weights, read_column, split_table
+from sentifast.targets.copies import Copies, find_copies, find_copies_in_parts
+from sentifast.targets.fingerprints import Fingerprints
+from sentifast.targets.labels import LabelBatch, LabelReader, check_classes, read_labels
+from sentifast.targets.ratings import Extremes, Ratings, Scale, read_numbers, read_ratings
+from sentifast.targets.sampling import choose_folds, rows_by_class, sample_stream, stratified_sample
+from sentifast.targets.sides import class_polarities, class_position, class_ratings, find_class, orient
+
+__all__ = [
+    "Coded",
+    "Copies",
+    "Extremes",
+    "Fingerprints",
+    "LabelBatch",
+    "LabelReader",
+    "Ratings",
+    "RowError",
+    "Scale",
+    "check_classes",
+    "check_weights",
+    "choose_folds",
+    "class_polarities",
+    "class_position",
+    "class_ratings",
+    "find_class",
+    "find_copies",
+    "find_copies_in_parts",
+    "label_key",
+    "orient",
+    "plain",
+    "read_column",
+    "read_labels",
+    "read_numbers",
+    "read_ratings",
+    "rows_by_class",
+    "sample_stream",
+    "split_table",
+    "stratified_sample",
+]

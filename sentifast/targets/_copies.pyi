@@ -1,0 +1,31 @@
+import numpy as np
+
+from sentifast.text._table import WordTable
+
+SKETCH_SIZE: int
+N_KEYS: int
+
+def hash_words(words: WordTable) -> np.ndarray: ...
+def hash_texts(ids: np.ndarray, offsets: np.ndarray, hashes: np.ndarray) -> np.ndarray: ...
+def count_pairs(
+    ids: np.ndarray, offsets: np.ndarray, hashes: np.ndarray, rows: np.ndarray, counts: np.ndarray
+) -> None: ...
+def describe_texts(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    hashes: np.ndarray,
+    is_common: np.ndarray,
+    keys: np.ndarray,
+    sketches: np.ndarray,
+    n_threads: int,
+) -> None: ...
+def match(
+    keys: np.ndarray,
+    first_row: int,
+    sketches: np.ndarray,
+    wholes: np.ndarray,
+    slots: np.ndarray,
+    row_mask: int,
+    originals: np.ndarray,
+    groups: np.ndarray,
+) -> None: ...

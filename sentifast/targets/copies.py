@@ -1,0 +1,102 @@
+"""Copies and near-copies of a text, which must share a fold and count as one text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentifast.targets import _copies
+from sentifast.text import Tokens
+
+SURVEYED_TEXTS = 2000  # tell which pairs of words are common
+COMMON_SHARE, MIN_COMMON_COUNT = 0.02, 12
+PAIR_COUNTERS = 1 << 17
+SLOTS_PER_KEY = 1.5
+BLOCK_ROWS = 1 << 14  # described at a time, so that their keys stay in the cache and Ctrl-C is heard
+MIN_PARALLEL_TOKENS = 1 << 15
+
+
+@dataclass(frozen=True)
+class Copies:
+    """For each row, the first row with the same words (`originals`) and the first with nearly the same (`groups`)."""
+
+    originals: np.ndarray
+    groups: np.ndarray
+
+    @property
+    def count(self) -> int:
+        """The rows that repeat or nearly repeat an earlier one."""
+        return int(np.count_nonzero(self.groups != np.arange(len(self.groups))))
+
+    def weights(self, labels: np.ndarray, sample_weight: np.ndarray) -> np.ndarray:
+        """Weights under which a text counts once, however often it was given.
+
+        A repeat with the same label gets 0, and near-copies share one text's weight. Where a group's labels differ,
+        the commonest has the full weight and the others have theirs in proportion.
+        """
+        weights = np.array(sample_weight, np.float64)
+        in_company = np.bincount(self.groups, weights > 0)[self.groups] > 1
+        rows = np.flatnonzero(in_company & (weights > 0))
+        if not len(rows):
+            return weights
+        n_labels = int(labels.max()) + 1
+        groups, originals = self.groups[rows].astype(np.int64), self.originals[rows].astype(np.int64)
+        _, cells, cell_sizes = np.unique(groups * n_labels + labels[rows], return_inverse=True, return_counts=True)
+        _, firsts, repeats = np.unique(originals * n_labels + labels[rows], return_index=True, return_inverse=True)
+        largest_cell = np.zeros(len(weights), np.int64)
+        np.maximum.at(largest_cell, groups, cell_sizes[cells])
+        totals = np.bincount(repeats, weights[rows] / largest_cell[groups])
+        weights[rows] = 0
+        weights[rows[firsts]] = totals
+        return weights
+
+
+def find_copies(tokens: Tokens, n_threads: int = 1) -> Copies:
+    """Group the texts that are the same but for case, punctuation, a prefix, a sign-off or a few words."""
+    return find_copies_in_parts(lambda: [tokens], len(tokens), n_threads)
+
+
+def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_threads: int = 1) -> Copies:
+    """The same for `n_rows` texts that need not fit in memory. `parts` is called twice, and gives them in order."""
+    hasher = _WordHasher()
+    is_common = _common_pairs(parts(), n_rows, hasher)
+    sketches, wholes = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8), np.empty(n_rows, np.uint64)
+    slots = np.zeros(int(SLOTS_PER_KEY * _copies.N_KEYS * n_rows) + 1, np.uint32)
+    row_mask = (1 << n_rows.bit_length()) - 1
+    copies = Copies(np.empty(n_rows, np.int32), np.empty(n_rows, np.int32))
+    first_row = 0
+    for part in parts():
+        for start in range(0, len(part), BLOCK_ROWS):
+            offsets = part.offsets[start : start + BLOCK_ROWS + 1]
+            block = slice(first_row, first_row + len(offsets) - 1)
+            keys = np.empty((len(offsets) - 1, _copies.N_KEYS), np.uint64)
+            threads = n_threads if offsets[-1] - offsets[0] >= MIN_PARALLEL_TOKENS else 1
+            _copies.describe_texts(part.ids, offsets, hasher(part), is_common, keys, sketches[block], threads)
+            wholes[block] = keys[:, 0]
+            _copies.match(keys, first_row, sketches, wholes, slots, row_mask, copies.originals, copies.groups)
+            first_row = block.stop
+    return copies
+
+
+class _WordHasher:
+    """Hashes a vocabulary once for all the parts that share it."""
+
+    words: object = None
+
+    def __call__(self, tokens: Tokens) -> np.ndarray:
+        if tokens.words is not self.words:
+            self.words, self.hashes = tokens.words, _copies.hash_words(tokens.words)
+        return self.hashes
+
+
+def _common_pairs(parts: Iterable[Tokens], n_rows: int, hasher: _WordHasher) -> np.ndarray:
+    """Flag, by hash, the pairs of words that are in many texts. A shared disclaimer must not make texts alike."""
+    counts = np.zeros(PAIR_COUNTERS, np.int32)
+    surveyed = np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, SURVEYED_TEXTS), replace=False))
+    first_row = 0
+    for part in parts:
+        rows = surveyed[slice(*surveyed.searchsorted([first_row, first_row + len(part)]))] - first_row
+        _copies.count_pairs(part.ids, part.offsets, hasher(part), rows, counts)
+        first_row += len(part)
+    by_chance = 2 * counts.sum() / PAIR_COUNTERS  # very long texts fill every counter
+    return (counts > by_chance + max(COMMON_SHARE * len(surveyed), MIN_COMMON_COUNT)).view(np.uint8)
