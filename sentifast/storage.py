@@ -80,7 +80,8 @@ def _is_open(file: PathOrFile, method: str) -> bool:
 
 
 @contextmanager
-def _writing(target: Any) -> Iterator[IO[bytes]]:
+def writing(target: Any) -> Iterator[IO[bytes]]:
+    """A binary file whose content reaches a path or an open file only once the block ends well."""
     if _is_open(target, "write"):
         buffer = io.BytesIO()  # ZIP goes back to each header, which a socket or a compressed file cannot
         yield buffer
@@ -90,7 +91,8 @@ def _writing(target: Any) -> Iterator[IO[bytes]]:
             yield file
 
 
-def _reading(source: Any) -> IO[bytes]:
+def reading(source: Any) -> IO[bytes]:
+    """A seekable binary file with the content of a path or an open file. Closing it leaves the latter open."""
     return io.BytesIO(source.read()) if _is_open(source, "read") else open(source, "rb")
 
 
@@ -101,7 +103,7 @@ def write(target: PathOrFile, kind: str, state: Mapping[str, Any]) -> None:
         _HEADER: {"format": FORMAT, "kind": kind, "version": __version__},
         _STATE: _encode(state, arrays),
     }
-    with _writing(target) as file, zipfile.ZipFile(file, "w") as archive:
+    with writing(target) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models give equal files.
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), json.dumps(content, separators=(",", ":")))
@@ -112,7 +114,7 @@ def write(target: PathOrFile, kind: str, state: Mapping[str, Any]) -> None:
 def read(source: PathOrFile) -> Saved:
     """What `write` saved. Raises ValueError for a truncated, foreign, damaged or newer file."""
     name = name_of(source)
-    with _reading(source) as file:
+    with reading(source) as file:
         start = file.read(_FIRST_NAME_OFFSET + len(_HEADER))
         try:
             with zipfile.ZipFile(file) as archive:
