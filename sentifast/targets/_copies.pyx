@@ -2,7 +2,8 @@
 
 A text is read as its pairs of adjacent words, with no regard to case or punctuation. Pairs that many texts share,
 such as those of a standard greeting, are left out. The rest give a few *keys*, under which a copy is likely to be
-found, and a *sketch*, which tells whether a text found there is indeed a copy.
+found, and a *sketch*, which tells whether a text found there is indeed a copy. A text of a word or two has too few
+pairs for that, so texts also match by their *core*: what is left when very common words are cut off both ends.
 """
 
 import numpy as np
@@ -17,13 +18,24 @@ from sentifast.text._table cimport Span, WordTable, spelling
 cdef enum:
     BUCKETS = 32  # bytes in a sketch
     END_PAIRS = 4  # pairs in the key of a text's start, and of its end
-    KEYS = 6  # the whole text, its start, its end, and each two of its three lowest pairs
+    MAX_CORE = 12  # tokens
     MIN_SHARED = 2
     AMPLE_SHARED = 6
     AHEAD = 8  # rows whose slots are requested from memory before they are read
     MAX_PROBES = 64
 
-SKETCH_SIZE, N_KEYS = BUCKETS, KEYS
+cdef enum:  # a text's keys
+    WHOLE, CORE, START, END
+    LOWEST  # three keys, one for each two of its three lowest pairs
+    KEYS = 7
+    EXACT_KEYS = 2  # the first two tell a copy by themselves
+
+cdef enum:  # bits of `commonness`
+    PAIR_BIT = 1
+    WORD_BIT = 2
+
+SKETCH_SIZE, N_KEYS, N_EXACT_KEYS = BUCKETS, KEYS, EXACT_KEYS
+COMMON_PAIR, COMMON_WORD = PAIR_BIT, WORD_BIT
 
 cdef uint64_t ODD = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 cdef uint64_t MARK = 0  # the hash of a punctuation mark
@@ -78,11 +90,11 @@ def hash_texts(const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_
     return result
 
 
-def count_pairs(
+def count_words_and_pairs(
     const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes, const int64_t[::1] rows,
-    int32_t[::1] counts,  # IN and OUT: by the low bits of a pair's hash; its size is a power of two
+    int32_t[::1] word_counts, int32_t[::1] pair_counts,  # IN and OUT: by the low bits of a hash; one size, a power of 2
 ):
-    cdef Py_ssize_t at, i
+    cdef Py_ssize_t at, i, mask = pair_counts.shape[0] - 1
     cdef uint64_t word, previous
     with nogil:
         for at in range(rows.shape[0]):
@@ -90,13 +102,35 @@ def count_pairs(
             for i in range(offsets[rows[at]], offsets[rows[at] + 1]):
                 word = word_hash(hashes, ids[i])
                 if word != MARK:
-                    counts[pair_hash(previous, word) & (counts.shape[0] - 1)] += previous != MARK
+                    word_counts[pair_hash(MARK, word) & mask] += 1
+                    pair_counts[pair_hash(previous, word) & mask] += previous != MARK
                     previous = word
+
+
+cdef inline bint is_filler(uint64_t word, const uint8_t* commonness, uint32_t mask) noexcept nogil:
+    return word == MARK or commonness[pair_hash(MARK, word) & mask] & WORD_BIT
+
+
+cdef uint64_t core_key(
+    const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words,
+    const uint8_t* commonness, uint32_t mask,
+) noexcept nogil:
+    """A hash of a short core, or else 0: a long one is found by its pairs."""
+    cdef Py_ssize_t first = 0, last = n_ids, i
+    cdef uint64_t word, core = 0
+    while first < last and is_filler(hashes[min(<uint32_t>ids[first], n_words)], commonness, mask):
+        first += 1
+    while first < last and is_filler(hashes[min(<uint32_t>ids[last - 1], n_words)], commonness, mask):
+        last -= 1
+    for i in range(first, last if last - first <= MAX_CORE else first):
+        word = hashes[min(<uint32_t>ids[i], n_words)]
+        core = core if word == MARK else scramble(core + word)
+    return core
 
 
 cdef void describe(
     const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words,
-    const uint8_t* is_common, uint32_t common_mask, uint64_t* keys, uint8_t* sketch,
+    const uint8_t* commonness, uint32_t mask, uint64_t* keys, uint8_t* sketch,
 ) noexcept nogil:
     """Write one text's keys, 0 for one that it lacks, and its sketch: a byte of the lowest pair in each bucket."""
     cdef uint32_t[BUCKETS] lowest
@@ -111,7 +145,7 @@ cdef void describe(
             continue
         whole = scramble(whole + word)
         pair = pair_hash(previous, word)
-        if previous != MARK and not is_common[pair & common_mask]:
+        if previous != MARK and not commonness[pair & mask] & PAIR_BIT:
             lowest[pair % BUCKETS] = min(lowest[pair % BUCKETS], pair)
             end = (end << (64 // END_PAIRS)) + pair  # older pairs are shifted out
             n_pairs += 1
@@ -123,16 +157,17 @@ cdef void describe(
         third = min(third, max(second, pair))
         second = min(second, max(first, pair))
         first = min(first, pair)
-    keys[0] = whole
-    keys[1] = mix(start) if n_pairs >= END_PAIRS else 0
-    keys[2] = mix(end) if n_pairs >= END_PAIRS else 0
-    keys[3] = mix(<uint64_t>first << 32 | second) if second != UINT32_MAX else 0
-    keys[4] = mix(<uint64_t>first << 32 | third) if third != UINT32_MAX else 0
-    keys[5] = mix(<uint64_t>second << 32 | third) if third != UINT32_MAX else 0
+    keys[WHOLE] = whole
+    keys[CORE] = core_key(ids, n_ids, hashes, n_words, commonness, mask)
+    keys[START] = mix(start) if n_pairs >= END_PAIRS else 0
+    keys[END] = mix(end) if n_pairs >= END_PAIRS else 0
+    keys[LOWEST] = mix(<uint64_t>first << 32 | second) if second != UINT32_MAX else 0
+    keys[LOWEST + 1] = mix(<uint64_t>first << 32 | third) if third != UINT32_MAX else 0
+    keys[LOWEST + 2] = mix(<uint64_t>second << 32 | third) if third != UINT32_MAX else 0
 
 
 def describe_texts(
-    const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes, const uint8_t[::1] is_common,
+    const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes, const uint8_t[::1] commonness,
     uint64_t[:, ::1] keys,  # OUT (texts, N_KEYS)
     uint8_t[:, ::1] sketches,  # OUT (texts, SKETCH_SIZE)
     int n_threads,
@@ -141,7 +176,7 @@ def describe_texts(
     for row in prange(keys.shape[0], nogil=True, schedule="guided", num_threads=n_threads):
         describe(
             &ids[0] + offsets[row], offsets[row + 1] - offsets[row], &hashes[0], hashes.shape[0] - 1,
-            &is_common[0], is_common.shape[0] - 1, &keys[row, 0], &sketches[row, 0],
+            &commonness[0], commonness.shape[0] - 1, &keys[row, 0], &sketches[row, 0],
         )
 
 
@@ -177,13 +212,13 @@ def match(
     const uint64_t[:, ::1] keys,  # IN: of the texts from `first_row` on
     Py_ssize_t first_row,
     const uint8_t[:, ::1] sketches,  # IN: of all texts so far
-    const uint64_t[::1] wholes,  # IN: their first keys
+    const uint32_t[:, ::1] exact,  # IN: the low halves of their exact keys
     uint32_t[::1] slots,  # IN and OUT: the latest text under each key
     uint32_t row_mask,
     int32_t[::1] originals,  # IN and OUT: for each text, the first one with the same words
     int32_t[::1] groups,  # IN and OUT: for each text, the first one that it is like
 ):
-    """Only a group's first text is filed under its keys, so a chain of small changes cannot join unlike texts."""
+    """Only a group's first text is filed by its pairs, so a chain of small changes cannot join unlike texts."""
     cdef Py_ssize_t at, row, other, k
     cdef uint32_t* slot
     with nogil:
@@ -194,13 +229,15 @@ def match(
             originals[row] = groups[row] = row
             for k in range(KEYS):
                 other = <Py_ssize_t>(slot_of(slots, keys[at, k], row_mask)[0] & row_mask) - 1 if keys[at, k] else -1
-                if other >= 0 and wholes[other] == wholes[row]:
-                    originals[row], groups[row] = other, groups[other]
+                if other < 0:
+                    continue
+                if k < EXACT_KEYS and exact[other, k] == exact[row, k]:
+                    originals[row], groups[row] = other if k == WHOLE else row, groups[other]
                     break
-                if other >= 0 and groups[other] == other and are_alike(&sketches[row, 0], &sketches[other, 0]):
+                if k >= EXACT_KEYS and groups[other] == other and are_alike(&sketches[row, 0], &sketches[other, 0]):
                     groups[row] = other
                     break
-            for k in range(KEYS if groups[row] == row else 1 if originals[row] == row else 0):
+            for k in range(KEYS if groups[row] == row else EXACT_KEYS if originals[row] == row else 0):
                 if keys[at, k]:
                     slot = slot_of(slots, keys[at, k], row_mask)
                     slot[0] = (<uint32_t>keys[at, k] & ~row_mask) | <uint32_t>(row + 1)

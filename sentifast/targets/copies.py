@@ -8,9 +8,9 @@ import numpy as np
 from sentifast.targets import _copies
 from sentifast.text import Tokens
 
-SURVEYED_TEXTS = 2000  # tell which pairs of words are common
-COMMON_SHARE, MIN_COMMON_COUNT = 0.02, 12
-PAIR_COUNTERS = 1 << 17
+SURVEYED_TEXTS = 2000  # tell which words and pairs of words are common
+COMMON_WORD_SHARE, COMMON_PAIR_SHARE, MIN_COMMON_COUNT = 0.15, 0.02, 12
+N_COUNTERS = 1 << 17
 SLOTS_PER_KEY = 1.5
 BLOCK_ROWS = 1 << 14  # described at a time, so that their keys stay in the cache and Ctrl-C is heard
 MIN_PARALLEL_TOKENS = 1 << 15
@@ -31,8 +31,8 @@ class Copies:
     def weights(self, labels: np.ndarray, sample_weight: np.ndarray) -> np.ndarray:
         """Weights under which a text counts once, however often it was given.
 
-        A repeat with the same label gets 0, and near-copies share one text's weight. Where a group's labels differ,
-        the commonest has the full weight and the others have theirs in proportion.
+        A repeat with the same label gets 0, and near-copies with the same label share one text's weight. Where the
+        labels of one text differ, the commonest has the full weight and the others have theirs in proportion.
         """
         weights = np.array(sample_weight, np.float64)
         in_company = np.bincount(self.groups, weights > 0)[self.groups] > 1
@@ -40,14 +40,17 @@ class Copies:
         if not len(rows):
             return weights
         n_labels = int(labels.max()) + 1
-        groups, originals = self.groups[rows].astype(np.int64), self.originals[rows].astype(np.int64)
-        _, cells, cell_sizes = np.unique(groups * n_labels + labels[rows], return_inverse=True, return_counts=True)
-        _, firsts, repeats = np.unique(originals * n_labels + labels[rows], return_index=True, return_inverse=True)
-        largest_cell = np.zeros(len(weights), np.int64)
-        np.maximum.at(largest_cell, groups, cell_sizes[cells])
-        totals = np.bincount(repeats, weights[rows] / largest_cell[groups])
+        _, firsts, repeats = np.unique(
+            self.originals[rows].astype(np.int64) * n_labels + labels[rows], return_index=True, return_inverse=True
+        )
+        kept, totals = rows[firsts], np.bincount(repeats, weights[rows])
+        most_repeats = np.zeros(len(weights), np.int64)
+        np.maximum.at(most_repeats, self.originals[kept], np.bincount(repeats))
+        _, family, family_sizes = np.unique(
+            self.groups[kept].astype(np.int64) * n_labels + labels[kept], return_inverse=True, return_counts=True
+        )
         weights[rows] = 0
-        weights[rows[firsts]] = totals
+        weights[kept] = totals / most_repeats[self.originals[kept]] / family_sizes[family]
         return weights
 
 
@@ -59,8 +62,9 @@ def find_copies(tokens: Tokens, n_threads: int = 1) -> Copies:
 def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_threads: int = 1) -> Copies:
     """The same for `n_rows` texts that need not fit in memory. `parts` is called twice, and gives them in order."""
     hasher = _WordHasher()
-    is_common = _common_pairs(parts(), n_rows, hasher)
-    sketches, wholes = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8), np.empty(n_rows, np.uint64)
+    commonness = _survey(parts(), n_rows, hasher)
+    sketches = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8)
+    exact = np.empty((n_rows, _copies.N_EXACT_KEYS), np.uint32)
     slots = np.zeros(int(SLOTS_PER_KEY * _copies.N_KEYS * n_rows) + 1, np.uint32)
     row_mask = (1 << n_rows.bit_length()) - 1
     copies = Copies(np.empty(n_rows, np.int32), np.empty(n_rows, np.int32))
@@ -71,9 +75,9 @@ def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_t
             block = slice(first_row, first_row + len(offsets) - 1)
             keys = np.empty((len(offsets) - 1, _copies.N_KEYS), np.uint64)
             threads = n_threads if offsets[-1] - offsets[0] >= MIN_PARALLEL_TOKENS else 1
-            _copies.describe_texts(part.ids, offsets, hasher(part), is_common, keys, sketches[block], threads)
-            wholes[block] = keys[:, 0]
-            _copies.match(keys, first_row, sketches, wholes, slots, row_mask, copies.originals, copies.groups)
+            _copies.describe_texts(part.ids, offsets, hasher(part), commonness, keys, sketches[block], threads)
+            exact[block] = keys[:, : _copies.N_EXACT_KEYS]
+            _copies.match(keys, first_row, sketches, exact, slots, row_mask, copies.originals, copies.groups)
             first_row = block.stop
     return copies
 
@@ -89,14 +93,18 @@ class _WordHasher:
         return self.hashes
 
 
-def _common_pairs(parts: Iterable[Tokens], n_rows: int, hasher: _WordHasher) -> np.ndarray:
-    """Flag, by hash, the pairs of words that are in many texts. A shared disclaimer must not make texts alike."""
-    counts = np.zeros(PAIR_COUNTERS, np.int32)
-    surveyed = np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, SURVEYED_TEXTS), replace=False))
+def _survey(parts: Iterable[Tokens], n_rows: int, hasher: _WordHasher) -> np.ndarray:
+    """Flag, by hash, the words and pairs that are in many texts. A shared disclaimer must not make texts alike."""
+    word_counts, pair_counts = np.zeros((2, N_COUNTERS), np.int32)
+    surveyed = np.arange(n_rows)
+    if n_rows > SURVEYED_TEXTS:  # at random, since a stride could meet only the originals
+        surveyed = np.sort(np.random.default_rng(0).choice(n_rows, SURVEYED_TEXTS, replace=False))
     first_row = 0
     for part in parts:
         rows = surveyed[slice(*surveyed.searchsorted([first_row, first_row + len(part)]))] - first_row
-        _copies.count_pairs(part.ids, part.offsets, hasher(part), rows, counts)
+        _copies.count_words_and_pairs(part.ids, part.offsets, hasher(part), rows, word_counts, pair_counts)
         first_row += len(part)
-    by_chance = 2 * counts.sum() / PAIR_COUNTERS  # very long texts fill every counter
-    return (counts > by_chance + max(COMMON_SHARE * len(surveyed), MIN_COMMON_COUNT)).view(np.uint8)
+    by_chance = 2 * int(pair_counts.sum()) // N_COUNTERS  # very long texts fill every counter
+    common_pairs = pair_counts > by_chance + max(int(COMMON_PAIR_SHARE * len(surveyed)), MIN_COMMON_COUNT)
+    common_words = word_counts > max(int(COMMON_WORD_SHARE * len(surveyed)), MIN_COMMON_COUNT)
+    return common_pairs * np.uint8(_copies.COMMON_PAIR) | common_words * np.uint8(_copies.COMMON_WORD)

@@ -7,7 +7,7 @@ import numpy as np
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 3000
 MAX_FOLD = 10_000
-MIN_RUNS, RUN_LENGTH = 8, 100  # of a class within a fold
+ROUNDS = 10  # runs of each class in a fold
 STAYS_IN = -1
 
 
@@ -77,11 +77,14 @@ def choose_folds(labels: np.ndarray, rng: np.random.Generator, groups: np.ndarra
 
 
 def _deal(labels: np.ndarray, n_parts: int, rng: np.random.Generator) -> np.ndarray:
-    """Deal each class in runs. Neighbours often review the same thing, and would let its name pass for sentiment."""
+    """Deal each class in long runs. Neighbours often review one thing, and would let its name pass for sentiment.
+
+    Each round of the deal gives every part one run, so a part samples the whole length of a sorted file.
+    """
     parts = np.full(len(labels), STAYS_IN)
     for rows in rows_by_class(labels):
-        n_runs = min(len(rows), n_parts * max(MIN_RUNS, len(rows) // (n_parts * RUN_LENGTH)))
+        n_runs = min(len(rows), n_parts * ROUNDS)
         if n_runs > 1:
-            runs = rng.permutation(n_runs) + rng.integers(n_parts)
-            parts[rows] = runs[np.arange(len(rows)) * n_runs // len(rows)] % n_parts
+            part_of_run = rng.permuted(np.tile(np.arange(n_parts), (ROUNDS, 1)), axis=1).ravel()
+            parts[rows] = part_of_run[np.arange(len(rows)) * n_runs // len(rows)]
     return parts
