@@ -19,7 +19,8 @@ from bench.lexicon import SEED_SETS, corpus, labels, wordnet_path
 from sentifast.kernels import mean_field
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.spin import couplings
-from sentifast.lexicon.spin.model import BETA_GRID, NEAR_TRANSITION
+from sentifast.lexicon.spin.model import NEAR_TRANSITION
+from sentifast.lexicon.spin.problem import BETA_GRID
 
 TOL = 1e-6
 SEEDS = SEED_SETS["14 seeds"]

@@ -10,6 +10,15 @@ from sentifast.kernels.spin import SpinSystem
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.spin.spectrum import dot, leading_pair
 
+MIN_DEGREE = 1e-36  # keeps the factor of a word without links finite
+START_OFFSET = 0.3  # the leading mode mostly has one sign, so a start that leans that way finds it sooner
+# A mode counts as one side's own cluster if its mean on the other side's seeds is below this share of that on its own.
+CLUSTER_SHARE = 0.4
+CLUSTER_WORDS = 200  # in a larger graph the share falls to this over the number of words
+FLAT_SHARE = 0.25  # of the strongest removed mode: what remains counts as at least this strong
+MIN_EIGENVALUE = 1e-12
+NEARLY_ALL = 0.9
+
 
 def normalizers(adjacency: sparse.csr_array, regularization: float) -> np.ndarray:
     """1 / √(d + τ) for each word, where τ is `regularization` times the mean degree of the linked words.
@@ -19,11 +28,14 @@ def normalizers(adjacency: sparse.csr_array, regularization: float) -> np.ndarra
     sizes = links.with_weights(adjacency, np.abs(adjacency.data))
     degrees = (sizes @ np.ones(sizes.shape[0], np.float32)).astype(np.float64)
     degrees += regularization * degrees.sum() / max(np.count_nonzero(degrees), 1)
-    return np.maximum(degrees, 1e-36) ** -0.5
+    return np.maximum(degrees, MIN_DEGREE) ** -0.5
 
 
 class Part:
-    """Whole connected components of W, and the modes removed from them."""
+    """Whole connected components of W, and the modes removed from them.
+
+    `rows` are their words, and `places[row]` is the place of such a word among them.
+    """
 
     def __init__(self, W: sparse.csr_array, rows: np.ndarray, places: np.ndarray, n_threads: int, backend: str) -> None:
         self.rows = rows
@@ -47,7 +59,7 @@ class Part:
     @cached_property
     def leading(self) -> tuple[float, np.ndarray]:
         """The strongest mode that remains."""
-        start = np.random.default_rng(len(self.removed)).standard_normal(len(self.rows), np.float32) + 0.3
+        start = np.random.default_rng(len(self.removed)).standard_normal(len(self.rows), np.float32) + START_OFFSET
         return leading_pair(self._product, start)
 
     def remove_leading(self) -> None:
@@ -64,7 +76,10 @@ class Part:
         mode, field = self.leading[1], field.take(self.layout.order)
         means = [dot(mode, side) / side.sum() for side in (field.clip(0), field.clip(None, 0)) if side.any()]
         if len(means) == 2:
-            return means[0] * means[1] > 0 and min(map(abs, means)) > min(0.4, 200 / len(mode)) * max(map(abs, means))
+            weaker, stronger = sorted(means, key=abs)
+            is_cluster = abs(weaker) <= min(CLUSTER_SHARE, CLUSTER_WORDS / len(mode)) * abs(stronger)
+            return weaker * stronger > 0 and not is_cluster
+        # With seeds of one sign, the negative links tell: such a mode gives both their ends the same sign.
         opposites = links.with_weights(self.layout.matrix, self.layout.links.data.clip(None, 0))
         return dot(mode, opposites @ mode) < 0
 
@@ -72,7 +87,7 @@ class Part:
     def critical_beta(self) -> float:
         """Below this the spins have one stable state. A part that its removed modes leave flat gets a finite one."""
         strongest = self.removed[0][0] if self.removed else 0
-        return 1 / max(self.leading[0], strongest / 4, 1e-12) if self.layout.norm else 1.0
+        return 1 / max(self.leading[0], FLAT_SHARE * strongest, MIN_EIGENVALUE) if self.layout.norm else 1.0
 
     @cached_property
     def system(self) -> SpinSystem:
@@ -87,26 +102,32 @@ def split(W: sparse.csr_array, field: np.ndarray, n_modes: int | str, n_threads:
     A given number of modes comes from all of them together. With "auto", each component that has both signs is a
     part of its own, since each has its own mode of one sign and its own transition.
     """
-    count, components = len(field), spin_layout.components(W)
-    positive, negative = (np.bincount(components[side], minlength=count) > 0 for side in (field > 0, field < 0))
-    sizes = np.bincount(components, minlength=count) * (positive | negative)
-    groups = np.where(sizes > 0, count + 1, count + 2)
+    n_words, components = len(field), spin_layout.components(W)
+    # These three are indexed by component.
+    has_positive = np.bincount(components[field > 0], minlength=n_words) > 0
+    has_negative = np.bincount(components[field < 0], minlength=n_words) > 0
+    sizes = np.bincount(components, minlength=n_words) * (has_positive | has_negative)  # 0 if it is not reached
+    has_both, n_reached = has_positive & has_negative, sizes.sum()
+
+    part_of = np.full(n_words, n_words)  # the components that get no part of their own share the last
     if n_modes == "auto":
-        groups[positive & negative] = 1 + np.flatnonzero(positive & negative)
-        groups[sizes.argmax()] = 0
-    order = np.argsort(groups[components], kind="stable")[: sizes.sum()]
-    places = np.zeros(len(field), np.int32)
-    parts = []
-    for rows in np.split(order, np.flatnonzero(np.diff(groups[components[order]])) + 1):
+        part_of[has_both] = np.flatnonzero(has_both)
+        part_of[sizes.argmax()] = -1
+    reached = np.flatnonzero(sizes[components])
+    reached = reached[np.argsort(part_of[components[reached]], kind="stable")]
+
+    parts, places = [], np.zeros(n_words, np.int32)
+    for rows in np.split(reached, np.flatnonzero(np.diff(part_of[components[reached]])) + 1):
         places[rows] = np.arange(len(rows))
-        parts.append(part := Part(W, rows, places, n_threads, backend))
+        part = Part(W, rows, places, n_threads, backend)
         if isinstance(n_modes, int):
             for _ in range(min(n_modes, len(rows))):
                 part.remove_leading()
-            continue
-        component = components[rows[0]]
-        # A component that is nearly the whole graph has both polarities, even if one sign's seeds lie outside it.
-        is_mixed = (positive[component] and negative[component]) or sizes[component] > 0.9 * len(order)
-        if is_mixed and part.leading_ignores_polarity(field[rows]):
-            part.remove_leading()
+        else:
+            component = components[rows[0]]
+            # A component that is nearly the whole graph has both polarities, even if one sign's seeds lie outside it.
+            is_mixed = has_both[component] or sizes[component] > NEARLY_ALL * n_reached
+            if is_mixed and part.leading_ignores_polarity(field[rows]):
+                part.remove_leading()
+        parts.append(part)
     return parts

@@ -1,9 +1,8 @@
 """Word polarity as the mean of a spin that seed words pull on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,24 +10,16 @@ from sentifast import runtime
 from sentifast.arguments import check_number
 from sentifast.kernels.checks import as_floats
 from sentifast.lexicon.evidence import Evidence
+from sentifast.lexicon.fitted import PRIOR_FIELD
 from sentifast.lexicon.graph import LexicalGraph, links
 from sentifast.lexicon.lexicon import Lexicon
 from sentifast.lexicon.spin import couplings
-from sentifast.lexicon.spin.seeds import Seeds, SeedWords, match_seeds
+from sentifast.lexicon.spin.polarities import log_odds, s_curve, updated_prior
+from sentifast.lexicon.spin.problem import Problem, Stability, Trace
+from sentifast.lexicon.spin.seeds import SeedWords, match_seeds, values_by_word
 
 BETA_RULES = ("auto", "magnetization", "leave_one_out")
-BETA_GRID = np.arange(1, 21) / 10
 NEAR_TRANSITION = 0.96  # the share of the critical β that "auto" takes
-N_SUBSETS = 16
-
-
-class Trace(NamedTuple):
-    """The state of the spins at each β."""
-
-    beta: np.ndarray
-    magnetization: np.ndarray
-    free_energy: np.ndarray
-    leave_one_out_error: np.ndarray
 
 
 @dataclass(eq=False)
@@ -63,8 +54,15 @@ class SpinModel:
         """The model as published: weights ±1/√(d_i d_j) on an unweighted graph, and no mode removed."""
         return cls(beta, n_modes=0, regularization=0.0, **settings)
 
-    def __sklearn_clone__(self) -> Self:
-        return replace(self)
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings by name, as scikit-learn's estimators give theirs."""
+        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+
+    def set_params(self, **settings: Any) -> Self:
+        if unknown := sorted(settings.keys() - self.get_params().keys()):
+            raise ValueError(f"SpinModel has no parameter {unknown[0]!r}; it has {', '.join(self.get_params())}")
+        vars(self).update(settings)
+        return self
 
     def _check_settings(self) -> None:
         check_number("beta", self.beta, 0, others=BETA_RULES)
@@ -84,45 +82,68 @@ class SpinModel:
         neutral: Iterable[str] = (),
         *,
         field: Mapping[str, float] | None = None,
+        prior: Mapping[str, float] | None = None,
     ) -> Self:
         """Find every word's polarity.
 
         positive, negative: seed words, or mappings to weights; a seed of half the weight pulls half as hard.
         neutral: words held at 0, which pass no polarity on.
         field: outside evidence on any words, added inside the tanh. With it, seeds are optional.
+        prior: a lexicon to start from. Its words pull on their neighbours, and keep their polarities unless the
+            graph, judged on words that are held out, is surer. With it, seeds are optional.
         """
         self._check_settings()
         if not isinstance(graph, LexicalGraph):
             raise TypeError(f"expected a LexicalGraph, not a {type(graph).__name__}; see LexicalGraph.from_edges")
         numbers = {word: number for number, word in enumerate(graph.words)}
-        seeds = match_seeds(numbers, positive, negative, neutral, field)
+        known = values_by_word(numbers, prior, "prior")
+        if np.abs(known).max(initial=0) > 1:
+            raise ValueError("the polarities of prior must lie in [-1, 1]")
+        prior_field = PRIOR_FIELD * log_odds(known)
+        seeds = match_seeds(numbers, positive, negative, neutral, values_by_word(numbers, field, "field") + prior_field)
+
         factors = couplings.normalizers(graph.adjacency, self.regularization)
         W = links.scaled(graph.adjacency, factors * seeds.strengths)
         if not seeds.strengths.all():
             W = links.without_loops(W.copy())
-        problem = _Problem(self, W, seeds)
-
-        if self.beta == "auto":
-            beta = NEAR_TRANSITION * problem.parts[0].critical_beta
-        elif self.beta == "leave_one_out":
-            beta = problem.trace.beta[problem.trace.leave_one_out_error.argmin()]
-        elif self.beta == "magnetization":
-            sizes = np.abs(problem.trace.magnetization)
-            calm = problem.trace.beta[sizes < self.max_magnetization]
-            beta = calm.max() if len(calm) else problem.trace.beta[sizes.argmin()]
+        problem = Problem(
+            W,
+            seeds,
+            alpha=float(self.alpha),
+            n_modes="auto" if self.n_modes == "auto" else int(self.n_modes),
+            betas=self.betas,
+            relative_betas=self.regularization > 0,
+            scale_parts=self.beta == "auto",
+            tol=self.tol,
+            n_threads=runtime.resolve_threads(self.n_threads),
+            backend=self.backend,
+        )
+        beta = self._choose_beta(problem)
+        spins = problem.solve(beta)[:, 0]
+        # A spin grows with the root of its word's degree, which says nothing about polarity; `factors` undo that.
+        if known.any():
+            polarities = updated_prior(problem, beta, graph.words, known, prior_field, factors)
         else:
-            beta = float(self.beta)
-        spins = problem.solve(float(beta), seeds.labels[:, None])[:, 0]
+            polarities = s_curve(spins * factors, seeds.labels)
 
         self._problem, self.words_, self.spins_, self.missing_seeds_ = problem, graph.words, spins, seeds.missing
         self.beta_, self.magnetization_, self.free_energy_, self.leave_one_out_error_ = problem.measure(beta, spins)
         self.removed_eigenvalues_ = np.array([value for value, _ in problem.parts[0].removed])
-        reached = seeds.strengths == 0
-        reached[np.concatenate([part.rows for part in problem.parts])] = True
-        evidence = Evidence(numbers, W, spins.copy(), reached, _Stability(problem, self.beta_, np.sign(spins)))
-        # A spin grows with the root of its word's degree, which says nothing about polarity.
-        self.lexicon_ = Lexicon._of(graph.words, _scores(spins * factors, seeds.labels), evidence)
+        stability = Stability(problem, beta, np.sign(polarities))
+        evidence = Evidence(numbers, W, spins.copy(), problem.reached(), stability)
+        self.lexicon_ = Lexicon._of(graph.words, polarities, evidence)
         return self
+
+    def _choose_beta(self, problem: Problem) -> float:
+        if self.beta == "auto":
+            return float(NEAR_TRANSITION * problem.critical_beta)
+        if self.beta == "leave_one_out":
+            return float(problem.trace.beta[problem.trace.leave_one_out_error.argmin()])
+        if self.beta == "magnetization":
+            sizes = np.abs(problem.trace.magnetization)
+            calm = problem.trace.beta[sizes < self.max_magnetization]
+            return float(calm.max() if len(calm) else problem.trace.beta[sizes.argmin()])
+        return float(self.beta)
 
     @property
     def trace_(self) -> Trace:
@@ -131,78 +152,9 @@ class SpinModel:
 
     @property
     def critical_beta_(self) -> float:
-        return self._problem.parts[0].critical_beta
+        return self._problem.critical_beta
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.startswith("_") and "spins_" not in vars(self):
             raise AttributeError(f"this SpinModel is not fitted yet; call fit before using {name}")
         raise AttributeError(f"'SpinModel' object has no attribute {name!r}")
-
-
-class _Problem:
-    """One graph and its seeds, to be solved at any β."""
-
-    def __init__(self, model: SpinModel, W: Any, seeds: Seeds) -> None:
-        self.seeds, self.alpha, self.tol = seeds, float(model.alpha), model.tol
-        self.betas, self.is_relative = model.betas, model.regularization > 0
-        n_modes = "auto" if model.n_modes == "auto" else int(model.n_modes)
-        field = 2 * self.alpha * seeds.labels + seeds.outside
-        self.parts = couplings.split(W, field, n_modes, runtime.resolve_threads(model.n_threads), model.backend)
-        # Under "auto" each part stays as far from its own transition as the largest.
-        is_auto = model.beta == "auto"
-        self.scales = [part.critical_beta / self.parts[0].critical_beta if is_auto else 1 for part in self.parts]
-
-    def solve(self, beta: float | np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """The spins, with a column for each β or for each column of labels."""
-        spins = np.zeros((max(np.size(beta), labels.shape[1]), len(labels)), np.float32)
-        for part, scale in zip(self.parts, self.scales, strict=True):
-            field = 2 * self.alpha * labels[part.rows] + self.seeds.outside[part.rows, None]
-            spins[:, part.rows] = part.system.solve(field, scale * beta, labels[part.rows], self.tol).T
-        return spins.T
-
-    def measure(self, beta: Any, spins: np.ndarray) -> tuple[float, float, float, float]:
-        """One row of a `Trace`."""
-        labels, x, pull = self.seeds.labels, spins.astype(np.float64), np.zeros(len(spins))
-        for part, scale in zip(self.parts, self.scales, strict=True):
-            pull[part.rows] = scale * part.product(spins[part.rows])
-        shares = np.stack([1 + x, 1 - x]).clip(1e-300) / 2
-        n_seeds = int(np.count_nonzero(labels))
-        energy = 2 * self.alpha * (n_seeds - (labels * x).sum()) - ((beta / 2 * pull + self.seeds.outside) * x).sum()
-        error = np.count_nonzero(labels * pull < 0) / max(n_seeds, 1)
-        return float(beta), float(x.mean()), float(energy + (shares * np.log(shares)).sum()), error
-
-    @cached_property
-    def trace(self) -> Trace:
-        if self.betas is not None:
-            betas = np.array(self.betas, float)
-        else:
-            betas = BETA_GRID * (self.parts[0].critical_beta if self.is_relative else 1)
-        spins = self.solve(betas, self.seeds.labels[:, None])
-        return Trace(*np.array([self.measure(beta, column) for beta, column in zip(betas, spins.T, strict=True)]).T)
-
-
-@dataclass
-class _Stability:
-    """When called, each word's share of solves that keep its sign with a random half of each side's seeds."""
-
-    problem: _Problem
-    beta: float
-    signs: np.ndarray
-
-    def __call__(self) -> np.ndarray:
-        labels, random = self.problem.seeds.labels, np.random.default_rng(0)
-        subsets = np.zeros((len(labels), N_SUBSETS), np.float32)
-        for label in (1, -1):
-            side = np.flatnonzero(labels == label)
-            for column in range(N_SUBSETS):
-                subsets[random.permutation(side)[: (len(side) + 1) // 2], column] = label
-        return (self.problem.solve(self.beta, subsets) * self.signs[:, None] > 0).mean(axis=1)
-
-
-def _scores(spins: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """An S-curve of the spins. Raw, the pinned seeds drown other polar words, and the many neutral ones add up."""
-    sizes = np.abs(spins[(labels == 0) & (spins != 0)])
-    # Half strength is where the strongest 3% begin. Small graphs are mostly made of polar words.
-    knee = np.quantile(sizes, 1 - np.clip(300 / len(sizes), 0.03, 0.8)) if len(sizes) else 1
-    cubes = (spins / knee) ** 3
-    return np.where(labels * spins > 0, labels, cubes / (1 + np.abs(cubes)))

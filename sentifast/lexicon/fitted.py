@@ -1,0 +1,3 @@
+"""Every number that was fitted to data."""
+
+PRIOR_FIELD = 0.3
