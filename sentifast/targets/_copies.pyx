@@ -18,7 +18,6 @@ from sentifast.text._table cimport Span, WordTable, spelling
 cdef enum:
     BUCKETS = 32  # bytes in a sketch
     END_PAIRS = 4  # pairs in the key of a text's start, and of its end
-    MAX_CORE = 12  # tokens
     MIN_SHARED = 2
     AMPLE_SHARED = 6
     AHEAD = 8  # rows whose slots are requested from memory before they are read
@@ -111,23 +110,6 @@ cdef inline bint is_filler(uint64_t word, const uint8_t* commonness, uint32_t ma
     return word == MARK or commonness[pair_hash(MARK, word) & mask] & WORD_BIT
 
 
-cdef uint64_t core_key(
-    const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words,
-    const uint8_t* commonness, uint32_t mask,
-) noexcept nogil:
-    """A hash of a short core, or else 0: a long one is found by its pairs."""
-    cdef Py_ssize_t first = 0, last = n_ids, i
-    cdef uint64_t word, core = 0
-    while first < last and is_filler(hashes[min(<uint32_t>ids[first], n_words)], commonness, mask):
-        first += 1
-    while first < last and is_filler(hashes[min(<uint32_t>ids[last - 1], n_words)], commonness, mask):
-        last -= 1
-    for i in range(first, last if last - first <= MAX_CORE else first):
-        word = hashes[min(<uint32_t>ids[i], n_words)]
-        core = core if word == MARK else scramble(core + word)
-    return core
-
-
 cdef void describe(
     const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words,
     const uint8_t* commonness, uint32_t mask, uint64_t* keys, uint8_t* sketch,
@@ -135,8 +117,12 @@ cdef void describe(
     """Write one text's keys, 0 for one that it lacks, and its sketch: a byte of the lowest pair in each bucket."""
     cdef uint32_t[BUCKETS] lowest
     cdef uint32_t pair, first = UINT32_MAX, second = UINT32_MAX, third = UINT32_MAX
-    cdef uint64_t word, previous = MARK, whole = 1, start = 0, end = 0
-    cdef Py_ssize_t i, n_pairs = 0
+    cdef uint64_t word, previous = MARK, whole = 1, core = 0, start = 0, end = 0
+    cdef Py_ssize_t i, n_pairs = 0, core_start = 0, core_end = n_ids
+    while core_start < core_end and is_filler(hashes[min(<uint32_t>ids[core_start], n_words)], commonness, mask):
+        core_start += 1
+    while core_start < core_end and is_filler(hashes[min(<uint32_t>ids[core_end - 1], n_words)], commonness, mask):
+        core_end -= 1
     for i in range(BUCKETS):
         lowest[i] = UINT32_MAX
     for i in range(n_ids):
@@ -144,6 +130,7 @@ cdef void describe(
         if word == MARK:
             continue
         whole = scramble(whole + word)
+        core = scramble(core + word) if core_start <= i < core_end else core
         pair = pair_hash(previous, word)
         if previous != MARK and not commonness[pair & mask] & PAIR_BIT:
             lowest[pair % BUCKETS] = min(lowest[pair % BUCKETS], pair)
@@ -158,7 +145,7 @@ cdef void describe(
         second = min(second, max(first, pair))
         first = min(first, pair)
     keys[WHOLE] = whole
-    keys[CORE] = core_key(ids, n_ids, hashes, n_words, commonness, mask)
+    keys[CORE] = core
     keys[START] = mix(start) if n_pairs >= END_PAIRS else 0
     keys[END] = mix(end) if n_pairs >= END_PAIRS else 0
     keys[LOWEST] = mix(<uint64_t>first << 32 | second) if second != UINT32_MAX else 0
