@@ -10,10 +10,14 @@ cdef extern from "simd.h" nogil:
         int depth, add
         const float *next[2]
 
+    const int SF_MAX_DOTS
+
     int sf_lanes(int isa)
     void sf_multiply(int isa, sf_product *product, int rows, int columns)
-    void sf_spread_dots(int isa, const float *a, Py_ssize_t a_row, int rows, const float *b, int depth, float *c,
-                        Py_ssize_t c_row, bint add)
+    void sf_spread_dots(int isa, const float *a, int rows, const float *b, int columns, Py_ssize_t stride, int depth,
+                        float *c, bint add)
+    void sf_add_to_doubles(int isa, int rows, const float *tiles, int tiled, Py_ssize_t tiles_row, const float *dots,
+                           int dotted, double *sums)
     void sf_exponentiate(int isa, float *logits, Py_ssize_t stride, int words, int columns, const float *bias,
                          const float *shift, float *peak, float *total)
     void sf_gather(int isa, const float *weights, const int32_t *rows, int64_t n, const float *dense, int width,

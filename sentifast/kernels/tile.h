@@ -13,6 +13,8 @@
 
 #ifndef SF_TILE_ONCE
 #define SF_TILE_ONCE
+#define SF_MAX_DOTS 5
+#define SF_EXP_WORDS 6 /* exps in flight at once */
 #define AT(address) (*(vec *)(address))
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
@@ -76,18 +78,44 @@ SF_FUNCTION void SF_NAME(multiply)(sf_product *p, int rows, int columns) {
     }
 }
 
-/* c[row] (+)= a[row] · b, each left spread over a vector. For a few columns this beats padding them to LANES. */
-SF_FUNCTION void SF_NAME(spread_dots)(const float *a, ptrdiff_t a_row, int rows, const float *b, int depth, float *c,
-                                      ptrdiff_t c_row, int add) {
-    for (int i = 0; i < depth; i += 3 * LANES, add = 1) {
-        /* Past the depth, the first vector stands in with a weight of zero. */
-        const int second = i + LANES < depth ? LANES : 0, third = i + 2 * LANES < depth ? 2 * LANES : 0;
-        const vec zero = {0}, x = AT(b + i);
-        const vec y = second ? AT(b + i + second) : zero, z = third ? AT(b + i + third) : zero;
-        for (int row = 0; row < rows; row++) {
-            const float *cell = a + row * a_row + i;
-            AT(c + row * c_row) =
-                (add ? AT(c + row * c_row) : zero) + AT(cell) * x + AT(cell + second) * y + AT(cell + third) * z;
+SF_INLINE void SF_NAME(dot_tile)(const float *a, const float *b, ptrdiff_t stride, int depth, float *c, int add,
+                                 const int rows, const int columns) {
+    vec sum[4][SF_MAX_DOTS];
+#define EACH UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int j = 0; j < columns; j++)
+    EACH sum[r][j] = add ? AT(c + (r * columns + j) * LANES) : (vec){0};
+    for (int i = 0; i < depth; i += LANES) EACH sum[r][j] += AT(a + r * stride + i) * AT(b + j * stride + i);
+    EACH AT(c + (r * columns + j) * LANES) = sum[r][j];
+#undef EACH
+}
+
+/* c[row][column] (+)= a[row] · b[column], each left spread over a vector. The rows of a and b are `stride` apart.
+ * For up to SF_MAX_DOTS columns this beats padding them to LANES. */
+SF_FUNCTION void SF_NAME(spread_dots)(const float *a, int rows, const float *b, int columns, ptrdiff_t stride,
+                                      int depth, float *c, int add) {
+    int row = 0;
+#define TILES(height, width) \
+    for (; row + height <= rows; row += height) \
+        SF_NAME(dot_tile)(a + row * stride, b, stride, depth, c + row * width * LANES, add, height, width);
+    switch (columns) {
+    case 1: TILES(4, 1) TILES(1, 1) break;
+    case 2: TILES(4, 2) TILES(1, 2) break;
+    case 3: TILES(4, 3) TILES(1, 3) break;
+    case 4: TILES(2, 4) TILES(1, 4) break;
+    case 5: TILES(2, 5) TILES(1, 5) break;
+    }
+#undef TILES
+}
+
+/* Each row of `sums` gains the `tiled` floats of a row of `tiles`, and after them its `dotted` spread dot products. */
+SF_FUNCTION void SF_NAME(add_to_doubles)(int rows, const float *tiles, int tiled, ptrdiff_t tiles_row,
+                                         const float *dots, int dotted, double *sums) {
+    typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+    for (int row = 0; row < rows; row++, tiles += tiles_row) {
+        for (int k = 0; k < tiled; k++) *sums++ += tiles[k];
+        for (int k = 0; k < dotted; k++, dots += LANES) {
+            quad four = *(const quad *)dots;
+            UNROLLED for (int lane = 4; lane < LANES; lane += 4) four += *(const quad *)(dots + lane);
+            *sums++ += (four[0] + four[2]) + (four[1] + four[3]);
         }
     }
 }
@@ -109,7 +137,7 @@ SF_INLINE void SF_NAME(exp_rows)(float *cell, ptrdiff_t stride, const int words,
     static const float polynomial[] = {0.00132647273f, 0.00967151305f, 0.0555073375f, 0.240222421f, 0.693146978f, 1.0f};
     const float log2e = 1.44269504f, rounder = 12582912.0f; /* adding 1.5 * 2^23 leaves an integer in the low bits */
     typedef uint32_t bits SF_VECTOR;
-    vec x[4], rounded[4], power[4];
+    vec x[SF_EXP_WORDS], rounded[SF_EXP_WORDS], power[SF_EXP_WORDS];
 #define EACH UNROLLED for (int w = 0; w < words; w++)
     EACH x[w] = AT(cell + w * stride) + bias[w];
     EACH *peak = SF_NAME(larger)(x[w], *peak);
@@ -129,8 +157,8 @@ SF_FUNCTION void SF_NAME(exponentiate)(float *logits, ptrdiff_t stride, int word
     for (int d = 0; d < columns; d += LANES) {
         vec largest = AT(peak + d), sum = {0}, offset = AT(shift + d);
         int w = 0;
-        for (; w + 4 <= words; w += 4)
-            SF_NAME(exp_rows)(logits + w * stride + d, stride, 4, bias + w, offset, &largest, &sum);
+        for (; w + SF_EXP_WORDS <= words; w += SF_EXP_WORDS)
+            SF_NAME(exp_rows)(logits + w * stride + d, stride, SF_EXP_WORDS, bias + w, offset, &largest, &sum);
         for (; w < words; w++) SF_NAME(exp_rows)(logits + w * stride + d, stride, 1, bias + w, offset, &largest, &sum);
         AT(peak + d) = largest;
         AT(total + d) = sum;
