@@ -11,7 +11,7 @@ import scipy.sparse as sp
 
 import sentifast as sf
 from bench import data
-from bench.common import THREADS, median_seconds, print_table
+from bench.common import THREADS, median_seconds, print_table, run_sections
 from sentifast import runtime
 from sentifast.kernels.engine import Engine
 from sentifast.text import Vocabulary
@@ -70,6 +70,15 @@ def against_twins() -> None:
     print_table("Kernels, 25,000 × 5,000 × 50", ["kernel", "native s", "NumPy s", "ratio"], rows)
 
 
+def outside_the_pass() -> None:
+    _, R, b, theta, _ = trained_problem()
+    options = {"with_mean": True, "weights": np.ones(len(theta), np.float32), "sums": np.ones((len(R), R.shape[1] + 1))}
+    dense = partial(Engine(THREADS).softmax_pass, R, b, theta, **options)
+    times = median_seconds({"dense": dense, "whole": kernel_call("semantic_gradients", "native")}, 9)
+    row = [times["whole"], times["dense"], f"{1 - times['dense'] / times['whole']:.0%}"]
+    print_table("`semantic_gradients`, 25,000 × 5,000 × 50", ["whole s", "dense pass s", "outside it"], [row])
+
+
 def dense_pass(D: int, V: int, K: int) -> partial:
     """Logits, exp and both gradients: three products of 2·D·V·K operations. The exp is not counted."""
     random = np.random.default_rng(0)
@@ -83,10 +92,14 @@ def against_peak() -> None:
     best, rows = runtime.isa, []
     for runtime.isa in range(min(best, 1), best + 1):
         calls = {shape: dense_pass(*shape) for shape in shapes}
-        times = median_seconds({"peak": partial(run_peak, THREADS), **calls}, 15)
+        times = median_seconds({"peak": partial(run_peak, THREADS), **calls}, 7)
         peak = run_peak(THREADS) / times["peak"] / 1e9
         rates = [6 * np.prod(shape) / times[shape] / 1e9 for shape in shapes]
         name = runtime.INSTRUCTION_SETS[runtime.isa]
         for (_, V, K), rate in zip(shapes, rates, strict=True):
             rows.append([name, f"{V:,} × {K}", rate, peak, f"{rate / peak:.0%}", f"{rate / rates[0]:.0%}"])
     print_table("Dense pass", ["instruction set", "V × K", "GFLOP/s", "FMA peak", "of peak", "of 5,000 × 50"], rows)
+
+
+if __name__ == "__main__":
+    run_sections(against_twins, outside_the_pass, against_peak)

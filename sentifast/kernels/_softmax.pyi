@@ -1,3 +1,5 @@
+from typing import Any
+
 from numpy import ndarray
 
 def softmax_pass(
@@ -9,6 +11,7 @@ def softmax_pass(
     log_z: ndarray,
     mean: ndarray | None,
     sums: ndarray | None,
+    observed: Any,
     isa: int,
     n_threads: int,
 ) -> None: ...

@@ -14,6 +14,7 @@ from sentifast.runtime import even_slices, require_memory
 
 from cython.parallel cimport parallel, prange, threadid
 from libc.math cimport INFINITY, fabs, log
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
 from sentifast.kernels.simd cimport (
@@ -53,6 +54,9 @@ cdef struct Pass:
     const float *theta  # IN (D, K)
     const float *weights  # IN (D,), with `sums`
     const double *ceiling  # IN (D,) or NULL
+    const float *counts  # IN, a sparse (D, V) with the next two, or NULL
+    const int32_t *count_words
+    const int64_t *count_offsets
     double *log_z  # OUT (D,)
     float *mean  # OUT (D, K) or NULL
     double *sums  # IN and OUT (V, K + 1) or NULL
@@ -66,7 +70,7 @@ cdef struct Pass:
 
 cdef void sweep_words(const Pass *p, int n, const float *theta_t, const float *shift, float *peak, double *total,
                       float *mean_t, float *exps, bint keep) noexcept nogil:
-    """For `n` documents: their largest logits, Σ_w e_dw and Σ_w e_dw r_w. With `keep`, `exps` holds every chunk's e."""
+    """For `n` documents: their largest logits, Σ_w e_dw and Σ_w e_dw r_w. With `keep`, `exps` holds all of e."""
     cdef int K = p.K, d, w = 0, words
     cdef float[TASK] chunk_total
     cdef const float *R
@@ -107,6 +111,18 @@ cdef void keep_factors(const Pass *p, Py_ssize_t first, int n, const double *tot
             columns[k * TASK + d] = factors[d * p.width + p.tiled + k]
 
 
+cdef void subtract_counts(const Pass *p, Py_ssize_t first, int n, const double *total, float *exps) noexcept nogil:
+    """e_dw −= X_dw Z_d / weight_d, so that the product which adds the expected counts also takes the observed away."""
+    cdef int d
+    cdef int64_t entry
+    cdef double scale
+    for d in range(n):
+        if p.weights[first + d] > 0:
+            scale = total[d] / p.weights[first + d]
+            for entry in range(p.count_offsets[first + d], p.count_offsets[first + d + 1]):
+                exps[<Py_ssize_t> p.count_words[entry] * TASK + d] -= p.counts[entry] * scale
+
+
 cdef void normalise(const Pass *p, Py_ssize_t first, float *scratch, float *kept) noexcept nogil:
     """log Z and the mean for the task that starts at document `first`. `kept` is its place in the panel, or NULL."""
     cdef int n = min(TASK, p.D - first), K = p.K, d, k
@@ -141,6 +157,8 @@ cdef void normalise(const Pass *p, Py_ssize_t first, float *scratch, float *kept
             for k in range(K):
                 p.mean[(first + d) * K + k] = mean_t[k * TASK + d] * scale
     if kept:
+        if p.counts:
+            subtract_counts(p, first, n, total, exps)
         keep_factors(p, first, n, total, kept + <Py_ssize_t> p.V * TASK)
 
 
@@ -179,8 +197,8 @@ cdef void run_panel(const Pass *p, Py_ssize_t first, int tasks, int n_threads) n
 
 
 def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] theta, const float[::1] weights,
-                 const double[::1] ceiling, double[::1] log_z, float[:, ::1] mean, double[:, ::1] sums, int isa,
-                 int n_threads):
+                 const double[::1] ceiling, double[::1] log_z, float[:, ::1] mean, double[:, ::1] sums, observed,
+                 int isa, int n_threads):
     """Fill `log_z` (D,) and `mean` (D, K), and add to `sums` (V, K + 1). See `Engine.softmax_pass`."""
     cdef int lanes = sf_lanes(isa), spare = (R.shape[1] + 1) % lanes
     cdef Pass p
@@ -194,6 +212,13 @@ def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     p.ceiling = NULL if ceiling is None else <double *> &ceiling[0]
     p.weights = NULL if sums is None else <float *> &weights[0]
     p.sums = NULL if sums is None else &sums[0, 0]
+    cdef const float[::1] counts
+    cdef const int32_t[::1] count_words
+    cdef const int64_t[::1] count_offsets
+    p.counts = NULL
+    if observed is not None and len(observed.data):
+        counts, count_words, count_offsets = observed.data, observed.indices, observed.indptr
+        p.counts, p.count_words, p.count_offsets = &counts[0], &count_words[0], &count_offsets[0]
 
     cdef Py_ssize_t all_tasks = ceil_div(p.D, TASK), task_work = <Py_ssize_t> TASK * p.V * (p.K + EXP_WORK)
     cdef Py_ssize_t panel_tasks = n_threads * ceil_div(SLICE_WORK, task_work)

@@ -60,19 +60,23 @@ class Engine:
         weights: np.ndarray | None = None,
         ceiling: np.ndarray | None = None,
         sums: np.ndarray | None = None,
+        observed: SparseRows | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """log Z (D,) in float64, and with `with_mean` the mean word vector under p(w | θ_d), (D, K).
 
         `sums` (V, K + 1), if given, gains Σ_d weights_d · p(w | θ_d) · [θ_d, 1]. A document whose log Z is above its
         `ceiling` is left out of it, so that one pass both tests a step and sums over the documents that keep it.
+        With `observed` counts X, whose row sums the weights must be, `sums` also loses Σ_d X_dw · [θ_d, 1].
         """
         log_z = np.empty(len(theta))
         mean = np.empty(theta.shape if with_mean else (0, 0), np.float32)
         arguments = floats(R), floats(b), floats(theta), weights, ceiling, log_z, mean if with_mean else None, sums
         if self.backend == "numpy":
             twins.softmax_pass(*arguments)
+            if sums is not None and observed is not None:
+                sums -= observed.to_scipy().T @ np.column_stack([floats(theta), np.ones(len(theta), np.float32)])
         elif len(theta):
-            _softmax.softmax_pass(*arguments, runtime.isa, self._threads(R.size * len(theta)))
+            _softmax.softmax_pass(*arguments, observed, runtime.isa, self._threads(R.size * len(theta)))
         return log_z, mean
 
     def matmul(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -139,13 +143,6 @@ class Engine:
         if self.backend == "numpy":
             return SparseRows.of(X.to_scipy().T.tocsr())
         return SparseRows(*_sparse.transpose(*X, self._threads(16 * len(X.data))), X.n_rows)
-
-    def transposed_products(self, X: SparseRows, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Xᵀ B and X's column sums, for a matrix that is used once."""
-        if self.backend == "numpy":
-            return X.to_scipy().T @ B, np.bincount(X.indices, X.data, X.n_columns)
-        transposed = self.transpose(X)
-        return self.sparse_matmul(transposed, B), self.row_sums(transposed)
 
     def newton_rows(
         self,

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters
 from sentifast.kernels.engine import Engine, floats
-from sentifast.runtime import require_memory
+from sentifast.runtime import even_slices, require_memory
 
-BLOCK_DOCUMENTS = 16_384  # float32 sums stop at this many documents; blocks are added in float64
+BLOCK_DOCUMENTS = 16_384  # at a time, so that their temporary arrays stay small
 
 
 class SemanticGradients(NamedTuple):
@@ -52,23 +52,23 @@ def semantic_gradients(
     theta = as_floats("theta", theta, (counts.n_rows, R.shape[1]))
     engine = Engine(n_threads, backend)
     require_memory(20 * R.size, "The gradient of R")
+    words = np.column_stack([R, b])  # with [θ, 1], one product gives θ·r + b
     value, theta_gradient = 0.0, np.empty_like(theta)
-    expected, observed = np.zeros((2, len(R), R.shape[1] + 1))
+    excess = np.zeros(words.shape)  # Σ_d (expected − observed count) · [θ_d, 1]
     with engine.twin_threads():
-        for start in range(0, len(theta), BLOCK_DOCUMENTS):
-            rows = slice(start, start + BLOCK_DOCUMENTS)
-            block = counts.between(rows.start, rows.stop)
+        for first, last in even_slices(len(theta), size=BLOCK_DOCUMENTS):
+            block, block_theta = counts.between(first, last), theta[first:last]
             lengths = engine.row_sums(block)
-            log_z, mean = engine.softmax_pass(R, b, theta[rows], with_mean=True, weights=floats(lengths), sums=expected)
+            log_z, mean = engine.softmax_pass(
+                R, b, block_theta, with_mean=True, weights=floats(lengths), sums=excess, observed=block
+            )
             _require_finite(log_z)
-            value -= (lengths * log_z).sum()
-            theta_gradient[rows] = engine.add_rows(engine.sparse_matmul(block, R), -lengths, mean)
-            word_sums, totals = engine.transposed_products(block, theta[rows])
-            observed[:, :-1] += word_sums
-            observed[:, -1] += totals
-    value += np.einsum("wk,wk->", observed[:, :-1], R) + (observed[:, -1] * b).sum()
-    observed -= expected
-    return SemanticGradients(float(value), floats(observed[:, :-1]), floats(observed[:, -1]), theta_gradient)
+            seen = engine.sparse_matmul(block, words)  # Σ_w X_dw [r_w, b_w]
+            seen_R, seen_b = seen[:, :-1], seen[:, -1]
+            value += np.einsum("dk,dk->", seen_R, block_theta, dtype=float) + (seen_b - lengths * log_z).sum()
+            mean *= floats(lengths)[:, None]
+            np.subtract(seen_R, mean, out=theta_gradient[first:last])
+    return SemanticGradients(float(value), -floats(excess[:, :-1]), -floats(excess[:, -1]), theta_gradient)
 
 
 def sentiment_gradients(

@@ -13,6 +13,7 @@ from sentifast.kernels.engine import Engine
 
 # Below, at and above the sizes of a vector, a register tile, a task, a chunk and a panel.
 SHAPES = [(1, 1, 1), (3, 2, 5), (17, 7, 2), (48, 64, 16), (49, 65, 17), (130, 301, 50), (401, 130, 9), (20, 90, 131)]
+SHAPES += [(50, 96, 4), (9, 97, 19), (9, 197, 20), (60, 2100, 50)]  # 5, 4 and 5 odd columns; words that are prefetched
 
 
 def problem(D, V, K, seed=0, spread=1.0):
