@@ -4,13 +4,14 @@ Prediction uses the sides, so nothing here imports SciPy or scikit-learn.
 """
 
 from sentifast.targets.cells import label_key, plain
-from sentifast.targets.columns import Coded, RowError, check_weights, read_column, split_table
+from sentifast.targets.columns import Coded, RowError, check_weights, read_column, rows_from, split_table
 from sentifast.targets.copies import Copies, find_copies, find_copies_in_parts
 from sentifast.targets.fingerprints import Fingerprints
 from sentifast.targets.labels import LabelBatch, LabelReader, check_classes, read_labels
 from sentifast.targets.ratings import Extremes, Ratings, Scale, read_numbers, read_ratings
-from sentifast.targets.sampling import choose_folds, rows_by_class, sample_stream, stratified_sample
+from sentifast.targets.sampling import StreamSample, choose_folds, rows_by_class, sample_stream, stratified_sample
 from sentifast.targets.sides import class_polarities, class_position, class_ratings, find_class, orient
+from sentifast.targets.strays import clip_strays
 
 __all__ = [
     "Coded",
@@ -22,12 +23,14 @@ __all__ = [
     "Ratings",
     "RowError",
     "Scale",
+    "StreamSample",
     "check_classes",
     "check_weights",
     "choose_folds",
     "class_polarities",
     "class_position",
     "class_ratings",
+    "clip_strays",
     "find_class",
     "find_copies",
     "find_copies_in_parts",
@@ -39,6 +42,7 @@ __all__ = [
     "read_numbers",
     "read_ratings",
     "rows_by_class",
+    "rows_from",
     "sample_stream",
     "split_table",
     "stratified_sample",

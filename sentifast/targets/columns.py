@@ -1,6 +1,8 @@
 """One reading of a column, from a list, a generator, NumPy, pandas, polars, Arrow or Dask."""
 
-from collections.abc import Iterable, Mapping, Set
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -19,6 +21,19 @@ class RowError(ValueError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RowError, (self.row, self.subject, self.predicate), {"args": self.args}
+
+
+@contextmanager
+def rows_from(first_row: int) -> Iterator[None]:
+    """Make errors about a batch's rows name rows of the whole stream."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if first_row and len(error.args) == 1:
+            error.args = (re.sub(r"(?<=\brow )\d+", lambda row: str(int(row[0]) + first_row), str(error), count=1),)
+        if isinstance(error, RowError):
+            error.row += first_row
+        raise
 
 
 class Coded(NamedTuple):

@@ -22,6 +22,7 @@ class Copies:
 
     originals: np.ndarray
     groups: np.ndarray
+    hashes: np.ndarray  # of each row's words, as `Fingerprints` holds them
 
     @property
     def count(self) -> int:
@@ -67,7 +68,7 @@ def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_t
     exact = np.empty((n_rows, _copies.N_EXACT_KEYS), np.uint32)
     slots = np.zeros(int(SLOTS_PER_KEY * _copies.N_KEYS * n_rows) + 1, np.uint32)
     row_mask = (1 << n_rows.bit_length()) - 1
-    copies = Copies(np.empty(n_rows, np.int32), np.empty(n_rows, np.int32))
+    copies = Copies(np.empty(n_rows, np.int32), np.empty(n_rows, np.int32), exact[:, 0])
     first_row = 0
     for part in parts():
         for start in range(0, len(part), BLOCK_ROWS):

@@ -13,7 +13,7 @@ MAX_FINGERPRINTS = 50_000
 
 def _fingerprints(tokens: Tokens) -> np.ndarray:
     hashes = _copies.hash_texts(tokens.ids, tokens.offsets, _copies.hash_words(tokens.words))
-    return (hashes >> np.uint64(32)).astype(np.uint32)
+    return hashes.astype(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +33,17 @@ class Fingerprints:
     def of(cls, tokens: Tokens, rows: np.ndarray | None = None) -> Self:
         """Of all texts, or of those that a mask or row numbers pick."""
         hashes = _fingerprints(tokens)
-        return cls._lowest(hashes if rows is None else hashes[rows])
+        return cls.of_hashes(hashes if rows is None else hashes[rows])
 
     @classmethod
-    def _lowest(cls, hashes: np.ndarray) -> Self:
+    def of_hashes(cls, hashes: np.ndarray) -> Self:
+        """From the hashes that `find_copies` has already taken."""
         hashes = np.sort(hashes)
         is_new = np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]
         return cls(hashes[is_new][:MAX_FINGERPRINTS].copy())
 
     def __add__(self, other: Self) -> Self:
-        return self._lowest(np.concatenate([self.hashes, other.hashes]))
+        return self.of_hashes(np.concatenate([self.hashes, other.hashes]))
 
     def check(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         """Two masks: the texts known to be among these, and those known not to be. The sample may miss some of each."""

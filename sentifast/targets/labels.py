@@ -108,7 +108,7 @@ class LabelReader:
         try:
             order = sorted(range(len(names)), key=names.__getitem__)
         except TypeError:
-            kinds = sorted({type(name).__name__ for name in names})
+            kinds = sorted({type(name.item() if isinstance(name, np.generic) else name).__name__ for name in names})
             if len(kinds) > 1:
                 raise TypeError(f"labels must be of one type, but y mixes {' and '.join(kinds)}") from None
             order = list(range(len(names)))  # such as the members of an Enum

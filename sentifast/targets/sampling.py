@@ -1,6 +1,7 @@
 """Samples of rows, and folds to hold out."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ ENOUGH_HELD_OUT = 3000
 MAX_FOLD = 10_000
 ROUNDS = 10  # runs of each class in a fold
 STAYS_IN = -1
+MAX_GROWTH = 0.5  # of a stream's sample past its limits, before it is thinned
 
 
 def rows_by_class(labels: np.ndarray) -> list[np.ndarray]:
@@ -22,35 +24,55 @@ def stratified_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -
     return np.sort(np.concatenate(list(samples)))
 
 
+class StreamSample:
+    """A uniform sample of a stream's rows, within a number of rows and a total size.
+
+    Each row draws a ticket and the lowest tickets stay, so a sorted stream gives as fair a sample as a shuffled one.
+    """
+
+    def __init__(self, max_rows: float, max_size: float, rng: np.random.Generator) -> None:
+        self.max_rows, self.max_size, self.rng = max_rows, max_size, rng
+        self.n_seen = 0
+        self._kept: list[tuple[Any, np.ndarray, np.ndarray]] = []  # each batch's rows, tickets and sizes
+        self._cutoff = 1.0
+        self._growth = 0.0  # since the last thinning, as a share of the limits
+
+    def add(self, batch: Any, sizes: np.ndarray) -> None:
+        """`batch` is anything with a `take` method, such as an array or `Tokens`."""
+        self.n_seen += len(sizes)
+        self._keep(batch, self.rng.random(len(sizes)), sizes)
+        if self._growth > MAX_GROWTH:
+            self.parts()
+
+    def _keep(self, batch: Any, tickets: np.ndarray, sizes: np.ndarray) -> None:
+        rows = np.flatnonzero(tickets < self._cutoff)
+        if len(rows):
+            self._kept.append((batch.take(rows), tickets[rows], sizes[rows]))
+            self._growth += max(len(rows) / self.max_rows, sizes[rows].sum() / self.max_size)
+
+    def parts(self) -> list[Any]:
+        """What is kept of each batch so far, in order."""
+        tickets = np.concatenate([[], *(tickets for _, tickets, _ in self._kept)])
+        sizes = np.concatenate([[], *(sizes for _, _, sizes in self._kept)])
+        order = np.argsort(tickets)
+        n_fitting = int(np.searchsorted(np.cumsum(sizes[order]), self.max_size, "right"))
+        n_kept = int(min(self.max_rows, max(n_fitting, 1)))
+        if n_kept < len(tickets):
+            self._cutoff, earlier, self._kept = tickets[order[n_kept]], self._kept, []
+            for part in earlier:
+                self._keep(*part)
+        self._growth = 0.0
+        return [batch for batch, _, _ in self._kept]
+
+
 def sample_stream(
     batches: Iterable[Sequence[str]], max_rows: int, max_characters: float, rng: np.random.Generator
 ) -> tuple[list[str], int]:
-    """A uniform sample of a stream's texts within both limits, in their order, and the number of texts in all.
-
-    Each text draws a ticket and the lowest tickets stay, so a sorted stream gives as fair a sample as a shuffled one.
-    """
-    texts: list[str] = []
-    tickets, lengths, cutoff, n_seen = np.empty(0), np.empty(0, np.int64), 1.0, 0
-
-    def thin() -> None:
-        nonlocal texts, tickets, lengths, cutoff
-        order = np.argsort(tickets)
-        n_kept = min(max_rows, max(1, int(np.searchsorted(np.cumsum(lengths[order]), max_characters, "right"))))
-        if n_kept < len(texts):
-            cutoff, kept = tickets[order[n_kept]], np.sort(order[:n_kept])
-            texts, tickets, lengths = [texts[row] for row in kept.tolist()], tickets[kept], lengths[kept]
-
+    """A uniform sample of a stream's texts, in their order, and the number of texts in all."""
+    sample = StreamSample(max_rows, max_characters, rng)
     for batch in batches:
-        drawn = rng.random(len(batch))
-        entering = [batch[row] for row in np.flatnonzero(drawn < cutoff).tolist()]
-        n_seen += len(batch)
-        texts += entering
-        tickets = np.append(tickets, drawn[drawn < cutoff])
-        lengths = np.append(lengths, np.fromiter(map(len, entering), np.int64))
-        if len(texts) > 2 * max_rows or lengths.sum() > 2 * max_characters:
-            thin()
-    thin()
-    return texts, n_seen
+        sample.add(np.fromiter(batch, object), np.fromiter(map(len, batch), np.int64))
+    return [text for part in sample.parts() for text in part], sample.n_seen
 
 
 def choose_folds(labels: np.ndarray, rng: np.random.Generator, groups: np.ndarray | None = None) -> list[np.ndarray]:

@@ -41,6 +41,13 @@ class Ends(NamedTuple):
         return off_scale(self.values, self.counts / max(self.total, 1), most_rare / max(self.total, 1))
 
 
+def clip_strays(ratings: np.ndarray) -> np.ndarray:
+    """Move ratings that are off the scale to its nearer end."""
+    ends = Ends.of(ratings)
+    scale = ends.values[~ends.strays()]
+    return np.clip(ratings, scale[0], scale[-1]) if len(scale) else ratings
+
+
 def off_scale(values: np.ndarray, shares: np.ndarray, rare_share: float) -> np.ndarray:
     """Which of some rising, distinct `values` are cut off by a wide gap, and are rare or look like a code."""
     strays = np.zeros(len(values), bool)

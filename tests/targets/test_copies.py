@@ -129,4 +129,5 @@ def test_fingerprints_stay_as_saved_models_hold_them():
         for byte in word.encode():
             hashed = scramble(hashed + byte)
         value = scramble(value + (hashed | 1))
-    assert Fingerprints.of(encode(["Très bon !"], punctuation=True)).hashes.tolist() == [value >> 32]
+    assert Fingerprints.of(encode(["Très bon !"], punctuation=True)).hashes.tolist() == [value % 2**32]
+    assert copies_of(["très bon"]).hashes.tolist() == [value % 2**32]
