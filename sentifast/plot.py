@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sentifast.highlight import AGAINST, FOR
-from sentifast.tables.sources import import_extra
+from sentifast.tables import import_extra
 
 if TYPE_CHECKING:
     from sentifast import SentimentVectors, SpinModel, WordVectors

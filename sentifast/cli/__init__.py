@@ -3,14 +3,17 @@
 import click
 
 from sentifast import __version__
-from sentifast.cli.bench import bench
-from sentifast.cli.classify import evaluate, explain, predict, terms
-from sentifast.cli.convert import export, import_, plot
-from sentifast.cli.demo import demo
-from sentifast.cli.describe import info, similar
-from sentifast.cli.lexicon import lexicon
+from sentifast.cli.commands.bench import bench
+from sentifast.cli.commands.convert import export, import_, plot
+from sentifast.cli.commands.demo import demo
+from sentifast.cli.commands.describe import info, similar
+from sentifast.cli.commands.evaluate import evaluate
+from sentifast.cli.commands.explain import explain
+from sentifast.cli.commands.lexicon import lexicon
+from sentifast.cli.commands.predict import predict
+from sentifast.cli.commands.terms import terms
+from sentifast.cli.commands.train import train
 from sentifast.cli.program import Program
-from sentifast.cli.train import train
 
 
 @click.group(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sentifast import storage
-from sentifast.tables.sources import import_extra
+from sentifast.tables import import_extra
 
 
 def _read(path: str) -> list[Any]:

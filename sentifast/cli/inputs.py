@@ -2,28 +2,16 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sentifast.cli.labels import Key, Labels
 from sentifast.cli.output import note, progress
-from sentifast.tables import Table, open_table
-from sentifast.tables.cells import is_blank
+from sentifast.tables import Batch, open_table
 
-BATCH_ROWS = 4096
-CHARACTERS_PER_ROW = 1500  # a batch of long texts ends early
-
-
-@dataclass
-class Batch:
-    table: Table
-    numbers: list[int]
-    rows: list[list[Any]]
-    texts: list[str]
-
-    def column(self, name: str) -> list[Any]:
-        index = self.table.index(name)
-        return [cells[index] for cells in self.rows]
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass
@@ -38,64 +26,65 @@ class Examples:
 @dataclass(frozen=True)
 class Source:
     files: Sequence[str]
-    text: str = "text"
+    text: Sequence[str] = ("text",)
     format: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+    may_be_lines: bool = False  # whether a file with no header is one text a line, whatever `text` names
 
-    def batches(self, *columns: str, size: int = BATCH_ROWS) -> Iterator[Batch]:
-        """Every row of every file, or of standard input if there is none. A table with no rows gives an empty batch."""
+    def batches(self, *columns: str | None, size: int | None = None) -> Iterator[Batch]:
+        """Every row of every file, or of standard input if there is none. Each file must have these `columns` too."""
+        wanted = [*self.text, *filter(None, columns)]
+        options: dict[str, Any] = {"format": self.format, "encoding": self.encoding, "sheet": self.sheet}
         with progress("Reading") as advance:
             for path in self.files or ["-"]:
-                typed = path == "-" and sys.stdin.isatty()
-                if typed:
+                is_typed = path == "-" and sys.stdin.isatty()
+                if is_typed:
                     note("Reading standard input; end it with Ctrl-D.")
-                wanted = [self.text, *columns]
-                with open_table(path, wanted, format=self.format, encoding=self.encoding, sheet=self.sheet) as table:
-                    for batch in _batches(table, table.index(self.text), 1 if typed else size):
+                rows = 1 if is_typed else size
+                with open_table(path, wanted, **options, may_be_lines=self.may_be_lines, batch_rows=rows) as table:
+                    for batch in table.batches():
                         yield batch
-                        advance(len(batch.rows))
+                        advance(len(batch))
 
-    def texts(self) -> list[str]:
-        return [text for batch in self.batches() for text in batch.texts]
+    def texts_of(self, batch: Batch) -> "pa.StringArray":
+        return batch.text(*(self.text if batch.table.has_header else batch.table.columns)).fill_null("")
 
-    def examples(self, label: str | None, labels: Labels, size: int = BATCH_ROWS) -> Iterator[Examples]:
-        """Rows that have a text. One without can teach nothing, and is often a total or a note below the table."""
-        skipped = 0
-        for batch in self.batches(*filter(None, [label]), size=size):
-            examples = Examples([], [], [])
-            cells = batch.column(label) if label else [None] * len(batch.texts)
-            for number, text, cell in zip(batch.numbers, batch.texts, cells, strict=True):
-                if is_blank(text):
-                    skipped += 1
-                    continue
+    def with_text(self, *columns: str | None) -> Iterator[Batch]:
+        """The rows that have a text. One without can teach nothing, and is often a total or a note below the table."""
+        from sentifast.tables.arrays import blank_cells
+
+        n_kept = n_skipped = 0
+        for batch in self.batches(*columns):
+            kept = batch.filter(~blank_cells(self.texts_of(batch)))
+            n_kept, n_skipped = n_kept + len(kept), n_skipped + len(batch) - len(kept)
+            if len(kept):
+                yield kept
+        if n_skipped:
+            note(f"Note: skipped {n_skipped:,} row(s) with nothing in the column {' or '.join(map(repr, self.text))}")
+        if not n_kept:
+            raise ValueError(f"there are no texts in {', '.join(self.files) or 'standard input'}")
+
+    def examples(self, label: str | None, labels: Labels, size: int = 0) -> Iterator[Examples]:
+        for batch in self.with_text(label):
+            examples = Examples(self.texts_of(batch).to_pylist(), [], [])
+            for row, cell in enumerate(batch.text(label).to_pylist() if label else [None] * len(batch)):
                 try:
                     key, rating = labels.read(cell)
                 except ValueError as error:
-                    raise batch.table.error(number, error) from None
-                examples.texts.append(text)
+                    raise batch.error(row, error) from None
                 examples.classes.append(key)
                 examples.ratings.append(rating)
-            if examples.texts:
-                yield examples
-        if skipped:
-            note(f"Note: skipped {skipped:,} row(s) with nothing in the column {self.text!r}")
-        if not labels.spellings:
-            raise ValueError(f"there are no texts in {', '.join(self.files) or 'standard input'}")
+            for at in range(0, len(batch), step := size or len(batch)):
+                yield Examples(*(column[at : at + step] for column in vars(examples).values()))
 
 
-def _batches(table: Table, text_at: int, size: int) -> Iterator[Batch]:
-    batch, characters, is_first = Batch(table, [], [], []), 0, True
-    for number, cells in table:
-        text = cells[text_at]
-        if isinstance(text, list | dict | bytes):
-            raise table.error(number, f"{table.columns[text_at]!r} holds a {type(text).__name__}, not a text")
-        batch.numbers.append(number)
-        batch.rows.append(cells)
-        batch.texts.append(text := "" if text is None else str(text))
-        characters += len(text)
-        if len(batch.rows) == size or characters >= CHARACTERS_PER_ROW * size:
-            yield batch
-            batch, characters, is_first = Batch(table, [], [], []), 0, False
-    if batch.rows or is_first:
-        yield batch
+@contextmanager
+def naming_the_line(batch: Batch) -> Iterator[None]:
+    """The library's errors count rows from the start of a batch; a user needs the line of the file."""
+    from sentifast.targets import RowError
+
+    try:
+        yield
+    except RowError as error:
+        raise batch.error(error.row, error.problem) from None

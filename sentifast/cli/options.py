@@ -8,9 +8,11 @@ from typing import Any
 import click
 
 from sentifast.cli.inputs import Source
+from sentifast.cli.rows import Destination
 from sentifast.tables import FORMATS
 
 Command = Callable[..., Any]
+Names = tuple[str, ...]
 FILE = click.Path(exists=True, dir_okay=False)
 TABLE = click.Path(exists=True, allow_dash=True)
 
@@ -43,19 +45,31 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
     return name
 
 
-def source(required: bool = True) -> Callable[[Command], Command]:
+def source(
+    required: bool = True, argument: click.ParamType = TABLE, metavar: str = "FILE"
+) -> Callable[[Command], Command]:
     """FILE arguments and the options for reading them, passed to the command as one `source`."""
 
     def decorate(command: Command) -> Command:
         @click.argument(
-            "files", nargs=-1, required=required, type=TABLE, metavar="FILE..." if required else "[FILE]..."
+            "files",
+            nargs=-1,
+            required=required,
+            type=argument,
+            metavar=f"{metavar}..." if required else f"[{metavar}]...",
         )
-        @click.option("--text", default="text", show_default=True, metavar="COLUMN", help="The column of texts.")
+        @click.option(
+            "--text",
+            multiple=True,
+            default=["text"],
+            metavar="COLUMN",
+            help="The column of texts; repeat it to join several.  [default: text]",
+        )
         @click.option("--input-format", type=click.Choice(list(FORMATS)), help="By default the extension tells it.")
         @encoding
         @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
         @functools.wraps(command)
-        def gather(files: tuple[str, ...], text: str, input_format: str, encoding: str, sheet: str, **rest: Any) -> Any:
+        def gather(files: Names, text: Names, input_format: str, encoding: str, sheet: str, **rest: Any) -> Any:
             return command(source=Source(files, text, input_format, encoding, sheet), **rest)
 
         return gather
@@ -72,3 +86,27 @@ threshold = click.option(
 threads = click.option("--threads", type=click.IntRange(min=-1), metavar="N", help="By default every usable core.")
 top = click.option("--top", "-n", type=click.IntRange(min=1), default=10, show_default=True, help="How many to list.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def destination(command: Command) -> Command:
+    """The options of a command that writes its input's rows with more columns, passed as one `destination`."""
+
+    @click.option(
+        "--output",
+        "-o",
+        type=NewFile(allow_dash=True),
+        default="-",
+        help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.",
+    )
+    @click.option(
+        "--raw", is_flag=True, help="Put no apostrophe before text that a spreadsheet would run as a formula."
+    )
+    @click.option("--batch-size", type=click.IntRange(min=1), metavar="N", help="1 answers each line of a live pipe.")
+    @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines.")
+    @functools.wraps(command)
+    def gather(output: str, raw: bool, batch_size: int | None, as_json: bool, **rest: Any) -> Any:
+        if as_json and output.lower().endswith((".parquet", ".xlsx")):
+            raise click.UsageError(f"--json cannot be written to {output}")
+        return command(destination=Destination(output, as_json, raw, batch_size), **rest)
+
+    return gather

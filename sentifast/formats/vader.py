@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from sentifast.runtime import StrPath
+from sentifast.tables import text_lines
 from sentifast.tables.cells import number
-from sentifast.tables.sources import text_lines
 
 SCALE = 4.0
 # VADER lets a word negate or grade its neighbours only while that word is absent from its lexicon.

@@ -8,7 +8,7 @@ from typing import Any
 _NUMBER = re.compile(r"[+\-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+\-]?\d+)?")
 _THOUSANDS = re.compile(r"[+\-]?[1-9]\d{0,2},\d{3}")
 _GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def plain(cell: Any) -> str:
@@ -36,16 +36,10 @@ def number(cell: Any) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def spreadsheet_safe(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would take for a formula. Numbers stay numbers."""
-    risky = isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell)
-    return "'" + cell if risky else cell
-
-
 def escape_word(word: str) -> str:
-    """Like `spreadsheet_safe`, but `unescape_word` undoes it for every word."""
-    return "'" + word if word.lstrip("'").startswith(_FORMULA_STARTS) else word
+    """Put an apostrophe before a word that a spreadsheet would run. `unescape_word` undoes it for every word."""
+    return "'" + word if word.lstrip("'").startswith(FORMULA_STARTS) else word
 
 
 def unescape_word(cell: str) -> str:
-    return cell.removeprefix("'") if cell.lstrip("'").startswith(_FORMULA_STARTS) else cell
+    return cell.removeprefix("'") if cell.lstrip("'").startswith(FORMULA_STARTS) else cell

@@ -1,74 +1,33 @@
-"""What every reader returns, and how columns are found by name."""
+"""What every reader returns: a table whose rows arrive in batches of Arrow columns."""
 
-import re
-import textwrap
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sentifast.tables.cells import is_blank, plain
+from sentifast.tables.header import Column, missing_column, positions
 
-Column = str | tuple[str, ...]  # a name, or the names to try in turn
-Row = tuple[int, list[Any]]  # a line or row number, and its cells
-HEAD = 50  # how far down a header may be
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
 
-
-def spellings(column: Column) -> tuple[str, ...]:
-    return (column,) if isinstance(column, str) else column
-
-
-def name_key(name: Any) -> str:
-    return re.sub(r"[ _\-\ufeff]", "", plain(name))
-
-
-def _matches(names: Sequence[Any], column: Column) -> list[int]:
-    keys = [name_key(name) for name in names]
-    for spelling in spellings(column):
-        key = name_key(spelling)
-        if found := [i for i, name in enumerate(names) if name == spelling] or [
-            i for i, other in enumerate(keys) if other == key
-        ]:
-            return found
-    return []
-
-
-def count_found(names: Sequence[Any], wanted: Sequence[Column]) -> int:
-    return sum(bool(_matches(names, column)) for column in wanted)
-
-
-def missing_column(source: str, candidates: Iterable[Sequence[Any]], wanted: Sequence[Column]) -> ValueError:
-    """The error that lists the columns found, taken from the candidate row that is most like a header."""
-
-    def likeness(cells: Sequence[Any]) -> tuple[int, int, int]:
-        names = [str(cell) for cell in cells if not is_blank(cell)]
-        return count_found(names, wanted), min(len(names), 2), all(len(name) < 60 for name in names)
-
-    names = [str(cell) for cell in max(candidates, key=likeness, default=[]) if not is_blank(cell)]
-    if not names:
-        return ValueError(f"{source} is empty")
-    absent = " or ".join(repr(spellings(column)[0]) for column in wanted if not _matches(names, column))
-    found = ", ".join(repr(name[:60]) for name in names[:100])
-    return ValueError(f"{source} has no column {absent}; its columns are {found}")
-
-
-def note_title(source: str, lines: Iterable[str]) -> None:
-    if title := [line for line in lines if line.strip(",;|\t\r\n ")]:
-        start = textwrap.shorten(title[0], 60)
-        warnings.warn(f"{source}: skipped {len(title)} line(s) above the table, from {start!r}", stacklevel=2)
+BATCH_CHARACTERS = 2**21  # about this much text is read at a time
+BATCH_ROWS = 2**16
+# One array for each column, and a function from a row's position in them to its line or row number in the file.
+Block = tuple[list["pa.Array"], Callable[[int], int]]
 
 
 @dataclass
 class Table:
-    """Iterating gives each row once, as (number, cells). JSON Lines add to `columns` when a new key turns up."""
+    """It can be read once, by `batches` or row by row. JSON Lines add to `columns` when a new key turns up."""
 
     source: str
     columns: list[str]
-    rows: Iterable[Row]
+    blocks: Iterable[Block]
     unit: str = "line"
+    has_header: bool = True
 
     def find(self, column: Column) -> int | None:
-        found = _matches(self.columns, column)
+        found = positions(self.columns, column)
         if len(found) > 1:
             raise ValueError(f"{self.source} has {len(found)} columns named {self.columns[found[0]]!r}; rename one")
         return found[0] if found else None
@@ -81,23 +40,56 @@ class Table:
     def error(self, number: int, problem: object) -> ValueError:
         return ValueError(f"{self.source}, {self.unit} {number}: {problem}")
 
-    def __iter__(self) -> Iterator[Row]:
-        skipped = 0
-        for row in self.rows:
-            cells = row[1]
-            if len(cells) == len(self.columns) == 1:  # a lone cell is a text, even if empty: results must line up
-                yield row
-            elif all(map(is_blank, cells)) or cells == self.columns:
-                skipped += 1
-            else:
-                yield row if len(cells) == len(self.columns) else self._fitted(*row)
-        if skipped:
-            warnings.warn(f"{self.source}: skipped {skipped:,} empty row(s) or repeats of the header", stacklevel=2)
+    def batches(self) -> Iterator["Batch"]:
+        """A table with no rows gives one empty batch, which still tells its columns."""
+        import pyarrow as pa
 
-    def _fitted(self, number: int, cells: list[Any]) -> Row:
-        """Only separators at the end of the row or of the header may differ."""
-        width = len(self.columns)
-        if not all(map(is_blank, cells[width:] + self.columns[len(cells) :])):
-            advice = "; a cell that holds the separator needs double quotes around it" * (len(cells) > width)
-            raise self.error(number, f"{len(cells)} cell(s) where the table has {width} columns{advice}")
-        return number, (cells + [""] * width)[:width]
+        is_empty = True
+        for arrays, number_of in self.blocks:
+            absent = [pa.nulls(len(arrays[0]))] * (len(self.columns) - len(arrays))
+            yield Batch(self, pa.RecordBatch.from_arrays(arrays + absent, self.columns), number_of)
+            is_empty = False
+        if is_empty:
+            yield Batch(self, pa.RecordBatch.from_arrays([pa.nulls(0)] * len(self.columns), self.columns), int)
+
+    def __iter__(self) -> Iterator[tuple[int, list[Any]]]:
+        """Each row's number, and its cells as text or None. This is for short tables, such as word lists."""
+        from sentifast.tables.arrays import as_text
+
+        for batch in self.batches():
+            columns = (as_text(column).to_pylist() for column in batch.data.columns)
+            for row, cells in enumerate(zip(*columns, strict=True)):
+                yield batch.number_of(row), list(cells)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of a table."""
+
+    table: Table
+    data: "pa.RecordBatch"
+    number_of: Callable[[int], int]
+
+    def __len__(self) -> int:
+        return self.data.num_rows
+
+    def error(self, row: int, problem: object) -> ValueError:
+        return self.table.error(self.number_of(row), problem)
+
+    def filter(self, keep: "np.ndarray") -> "Batch":
+        from sentifast.tables.arrays import keep_rows
+
+        arrays, number_of = keep_rows((self.data.columns, self.number_of), keep)
+        return Batch(self.table, self.data.from_arrays(arrays, schema=self.data.schema), number_of)
+
+    def column(self, column: Column) -> "pa.Array":
+        return self.data.column(self.table.index(column))
+
+    def text(self, *columns: Column) -> "pa.StringArray":
+        """A column's cells as text. Those of several columns are joined by a line break."""
+        from sentifast.tables.arrays import as_text, first_nested, join_lines
+
+        for column in columns:
+            if (row := first_nested(self.column(column))) is not None:
+                raise self.error(row, f"{column!r} holds a list or an object, not a text")
+        return join_lines([as_text(self.column(column)) for column in columns])

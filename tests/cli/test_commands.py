@@ -190,7 +190,7 @@ def test_demo(run):
         ("predict vectors.sf reviews.csv", "it holds word vectors"),
         ("predict classifier.sf reviews.csv -o reviews.csv", "also an input"),
         ("predict classifier.sf absent.csv", "does not exist"),
-        ("predict classifier.sf reviews.csv -o out.xlsx", "cannot write .xlsx"),
+        ("predict classifier.sf reviews.csv -o out.docx", "cannot write .docx"),
         ("predict classifier.sf reviews.csv --encoding klingon", "not an encoding"),
         ("predict classifier.sf reviews.csv --threads 0", "n_threads"),
         ("predict classifier.sf reviews.csv --input-format parquet", "Parquet"),

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import sentifast as sf
-from sentifast.cli import training
 from sentifast.cli.sample import Sample
+from sentifast.tables import text_files
 
 TRAIN = ("train", "reviews.csv", "-o", "new.sf")
 PAIR = ["a superb and sturdy case", "a flimsy and noisy case"]
@@ -108,7 +108,7 @@ def test_texts_without_labels(run, rows):
 )
 def test_faults_are_one_line(run, write_table, labels, arguments, message):
     write_table("reviews.csv", [["some words", label] for label in labels], header=["text", "label"])
-    assert message in run.error(*TRAIN, *arguments)
+    assert message in run.error(*TRAIN[: 2 if "-o" in arguments else 4], *arguments)
     assert not os.path.exists("new.sf")
 
 
@@ -125,7 +125,7 @@ def test_the_sample_is_stratified_uniform_and_bounded(max_rows, max_characters):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(training, "BATCH_ROWS", 64)
+    monkeypatch.setattr(text_files, "BATCH_CHARACTERS", 5000)
     os.mkdir("scratch")
     monkeypatch.setattr(tempfile, "tempdir", os.path.abspath("scratch"))
     yield

@@ -78,7 +78,7 @@ def import_(file: str, output: str, format: str | None, encoding: str) -> None:
 def picture(path: str, size: tuple[float, float] = (6, 3.6)) -> Iterator[Any]:
     """Axes that end up in the file, with no need for a screen."""
     from sentifast.storage import atomic_write
-    from sentifast.tables.sources import import_extra
+    from sentifast.tables import import_extra
 
     figure = import_extra("matplotlib.figure", "plot").Figure(size, layout="constrained")
     yield figure.subplots()

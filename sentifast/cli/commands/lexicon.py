@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 import sentifast
-from sentifast.cli import convert, models, options
+from sentifast.cli import models, options
+from sentifast.cli.commands import convert
 from sentifast.cli.inputs import Source
 from sentifast.cli.labels import Labels, Sides
 from sentifast.cli.output import note, show, show_json

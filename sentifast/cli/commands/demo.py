@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from importlib import metadata
+from itertools import chain
 from typing import Any
 
 import click
@@ -27,8 +28,8 @@ def _reviews(count: int) -> tuple[list[str], list[int]]:
         ) from error
     columns = ("text", "label", "source")
     with open_table(str(path), columns) as table:
-        text, label, source = map(table.index, columns)
-        rows = [(cells[text], int(cells[label])) for _, cells in table if cells[source] == "imdb"]
+        cells = (zip(*(batch.text(name).to_pylist() for name in columns), strict=True) for batch in table.batches())
+        rows = [(text, int(label)) for text, label, source in chain.from_iterable(cells) if source == "imdb"]
     texts, labels = zip(*random.Random(0).sample(rows, min(count, len(rows))), strict=True)
     return list(texts), list(labels)
 
