@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+CHROMIUM ?= chromium
 BIN := $(VENV)/bin
 # cython-lint runs pycodestyle by name.
 export PATH := $(abspath $(BIN)):$(PATH)
 NATIVE := setup.py pyproject.toml $(shell find sentifast -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 BUILDS := wheel sdist git clang aarch64 lanes16 no-openmp oldest
 
-.PHONY: demo test lint sanitize fuzz packaging clean
+.PHONY: demo test test-newest test-torch test-browser lint sanitize fuzz packaging clean
 .PRECIOUS: $(VENV)/installed-%
 
 demo: $(VENV)/installed-demo
@@ -14,6 +15,17 @@ demo: $(VENV)/installed-demo
 
 test: lint
 	$(BIN)/python -m pytest -q
+
+# The tests on the newest Python that conda-forge serves. It needs micromamba.
+test-newest:
+	PYTHON=$(PYTHON) scripts/check_build.sh newest
+
+# `make test` skips these two kinds: PyTorch is a large download, and the report's tests need Chromium.
+test-torch: $(VENV)/installed-torch
+	$(BIN)/python -m pytest -q tests/test_embedding.py tests/test_docs.py -k 'pytorch or kernels'
+
+test-browser: $(VENV)/installed-browser
+	SENTIFAST_BROWSER=$(CHROMIUM) $(BIN)/python -m pytest -q tests/analysis/test_report_browser.py
 
 lint: $(VENV)/installed-test
 	$(BIN)/ruff check .

@@ -45,7 +45,7 @@ extensions = [
         ".".join(source.with_suffix("").parts),
         [str(source)],
         include_dirs=[str(source.parent), str(PACKAGE / "kernels")],
-        depends=[str(header) for header in source.parent.glob("*.h")],
+        depends=[str(header) for header in PACKAGE.rglob("*.h")],
         extra_compile_args=["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-falign-loops=64"],
     )
     for source in sorted(PACKAGE.rglob("*.pyx"))

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Build sentifast in one unusual way, in a scratch folder, and test the result. docs/platforms.md lists the checks.
-# PYTHON must have the `test` and `packaging` extras. Arguments after the check's name replace its pytest arguments.
+# PYTHON must have the `test` and `packaging` extras, except for `newest`, which makes its own environment.
+# Arguments after the check's name replace its pytest arguments.
 set -euo pipefail
 check=${1:?usage: check_build.sh CHECK [PYTEST ARGUMENTS]}
 shift
@@ -20,7 +21,7 @@ cd "$scratch/source"
 compile() { "$python" setup.py --quiet build_ext --inplace >/dev/null; }
 
 compile_kernels() {
-    find sentifast -name '*.pyx' -not -path 'sentifast/kernels/*' -delete
+    find sentifast -name '*.pyx' -not -path 'sentifast/kernels/*' -not -path 'sentifast/runtime/*' -delete
     compile
 }
 
@@ -74,7 +75,7 @@ check_no_openmp() {
 # The AVX-512 variant's lane count and tile shapes, compiled for AVX2 so that any recent x86 processor can test them.
 check_lanes16() {
     sed -i 's/target("avx512f,/target("/' sentifast/kernels/dispatch.h
-    sed -i 's/ && __builtin_cpu_supports("avx512f")//' sentifast/kernels/platform.h
+    sed -i 's/ && __builtin_cpu_supports("avx512f")//' sentifast/runtime/platform.h
     CPPFLAGS="-DSF_PORTABLE -Wno-psabi" compile_kernels
     run_tests "tests/kernels -k avx512" "$python"
 }
@@ -116,6 +117,13 @@ PYTHON
     run_tests tests "$scratch/venv/bin/python"
 }
 
+check_newest() {
+    micromamba create --yes --quiet --prefix "$scratch/newest" --override-channels --channel conda-forge python-gil pip
+    "$scratch/newest/bin/python" --version
+    "$scratch/newest/bin/python" -m pip install --editable '.[test]'
+    run_tests tests "$scratch/newest/bin/python"
+}
+
 check_sanitizers() {
     # A wrapper puts these flags last, where they override setup.py's.
     flags="-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-wrapv -fno-omit-frame-pointer"
@@ -123,7 +131,7 @@ check_sanitizers() {
     chmod +x "$scratch/cc"
     CC=$scratch/cc LDSHARED="$scratch/cc -shared" compile
     # The interpreter keeps memory until it exits, so leak reports would be about it. Its own allocator hides overruns.
-    run_tests "tests/kernels tests/text tests/files tests/classifier tests/lexicon --capture=sys" \
+    run_tests "tests/kernels tests/text tests/files tests/targets tests/classifier tests/lexicon tests/analysis --capture=sys" \
         env LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)" PYTHONMALLOC=malloc \
         ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 "$python"
 }

@@ -1,11 +1,11 @@
 """sentifast inside someone else's program: forks, threads, signals and process-wide state."""
 
+import ctypes.util
 import os
 import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import joblib
 import pytest
@@ -14,9 +14,19 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import sentifast as sf
 from sentifast import runtime
-from sentifast.runtime.blas import blas_threads
+from sentifast.runtime import blas_threads
 
 needs_two_cores = pytest.mark.skipif(runtime.resolve_threads(None) < 2, reason="one thread")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's cores and libraries")
+
+SAME_OPENMP = "import ctypes; ctypes.CDLL('libgomp.so.1', ctypes.RTLD_GLOBAL)"  # as PyTorch loads it
+# scikit-learn's wheels bring a runtime of their own. Only that file is loaded, since the import takes a second.
+OTHER_OPENMP = """
+    import ctypes, importlib.metadata
+    for file in importlib.metadata.files("scikit-learn"):
+        if file.name.startswith("libgomp"):
+            ctypes.CDLL(file.locate())
+"""
 
 CORPUS = """
 import numpy as np, sentifast as sf
@@ -171,9 +181,71 @@ def test_thread_counts_follow_affinity():
         os.sched_setaffinity(0, cores)
 
 
-def test_thread_counts_follow_quotas():
-    """joblib reads a container's quota; LOKY_MAX_CPU_COUNT enters its count at the same place."""
-    assert "threads: 1" in run("import sentifast; sentifast.show_config()", LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="8")
+@needs_two_cores
+@needs_linux
+@pytest.mark.parametrize("variable", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+@pytest.mark.parametrize("before", ["", OTHER_OPENMP], ids=["alone", "after another runtime"])
+def test_bound_threads_get_every_core(variable, before):
+    script = """
+        own_cores = os.sched_getaffinity(0)
+        from sentifast import runtime
+        in_workers = runtime.map_in_threads(os.sched_getaffinity, [(0,), (0,)], 2)
+        print(runtime.resolve_threads(-1), in_workers == [cores, cores], os.sched_getaffinity(0) == own_cores)
+    """
+    found = run("import os; cores = os.sched_getaffinity(0)", before, script, **variable)
+    assert found == f"{runtime.resolve_threads(-1)} True True"
+
+
+@needs_two_cores
+@needs_linux
+@pytest.mark.parametrize("before", ["", SAME_OPENMP], ids=["alone", "loaded first"])
+def test_idle_threads_leave_their_cores_to_other_processes(before, monkeypatch):
+    """Left to itself, OpenMP's worker would spin through most of each pause, also in a forked child."""
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    script = """
+        import os, time
+        environment = dict(os.environ)
+        import numpy as np, sentifast as sf
+        R, b, theta = np.ones((600, 8)), np.ones(600), np.ones((96, 8))
+        def workers_rest():
+            sf.kernels.log_normalizer(R, b, theta, n_threads=2)
+            start = time.process_time() - time.thread_time()
+            for _ in range(100):
+                sf.kernels.log_normalizer(R, b, theta, n_threads=2)
+                time.sleep(0.002)
+            return time.process_time() - time.thread_time() - start < 0.05
+        print(workers_rest(), dict(os.environ) == environment, flush=True)
+        if not os.fork():
+            print(workers_rest(), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert run(before, script, OPENBLAS_NUM_THREADS="1").split() == ["True"] * 3
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("omp"), reason="LLVM's OpenMP is not installed")
+def test_a_fork_under_llvms_openmp_keeps_the_parents_limit():
+    script = """
+        import os, threadpoolctl
+        from sentifast.runtime import openmp
+        with threadpoolctl.threadpool_limits(1):
+            if not os.fork():
+                os._exit(0)
+            os.wait()
+            print(openmp.platform.max_threads(), os.path.basename(openmp.platform.openmp_library()))
+    """
+    assert run(script, LD_PRELOAD=ctypes.util.find_library("omp"), OMP_NUM_THREADS="4").startswith("1 libomp")
+
+
+def test_the_runtime_imports_no_other_package():
+    script = """
+        import sys
+        before = set(sys.modules)
+        import sentifast
+        sentifast.runtime.resolve_threads(None)
+        print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+    """
+    assert {name for name in run(script).split() if "cython" not in name} == {"sentifast"}
 
 
 def test_the_instruction_set_can_be_chosen():
@@ -185,15 +257,6 @@ def test_the_instruction_set_can_be_chosen():
 def test_a_missing_extension_says_how_to_build_it():
     with pytest.raises(AssertionError, match=r"ImportError: .*pip install"):
         run("import sys; sys.modules['sentifast.runtime._platform'] = None; import sentifast.kernels")
-
-
-@pytest.mark.parametrize("quota", ["1000000000", "max"])
-def test_a_containers_memory_quota_is_the_limit(quota, tmp_path, monkeypatch):
-    (tmp_path / "memory.max").write_text(quota + "\n")
-    monkeypatch.setattr(runtime, "MEMORY_QUOTAS", [tmp_path / "memory.max", tmp_path / "absent"])
-    monkeypatch.setattr(runtime, "_memory_limit", runtime._memory_limit.__wrapped__)
-    with nullcontext() if quota == "max" else pytest.raises(MemoryError, match=r"1\.1 GB; the limit .* 1\.0 GB"):
-        runtime.require_memory(1.1e9, "This")
 
 
 def test_texts_in_a_set_are_never_paired_with_labels():

@@ -1,3 +1,5 @@
+import gzip
+import io
 import json
 import os
 import zipfile
@@ -110,3 +112,28 @@ def test_sparse_indices_out_of_range_are_refused(path):
     matrix.indices[1] = 7
     with pytest.raises(ValueError, match="damaged"):
         round_trip(path, matrix)
+
+
+def test_open_files_hold_what_a_path_does(path):
+    lexicon, buffer = sf.Lexicon({"good": 1, "bad": -1}), io.BytesIO()
+    lexicon.save(path)
+    with gzip.open(buffer, "wb") as file:  # it cannot seek backwards
+        lexicon.save(file)
+    assert gzip.decompress(buffer.getvalue()) == path.read_bytes()
+    with gzip.open(io.BytesIO(buffer.getvalue())) as file:
+        assert storage.read(file)[::2] == ("lexicon", storage.FORMAT)
+        assert not file.closed
+    with open(path, "rb") as file:
+        assert dict(sf.load(file)) == dict(lexicon)
+    with open(path) as file, pytest.raises(TypeError, match="binary mode"):
+        sf.load(file)
+    with pytest.raises(TypeError, match="a path or an open binary file"):
+        storage.read(path.read_bytes())
+    with pytest.raises(ValueError, match="the file is truncated"):
+        storage.read(io.BytesIO(path.read_bytes()[:-30]))
+
+
+def test_an_array_of_many_chunks_comes_back_writable(path):
+    array = np.arange(300_001, dtype=np.float64)
+    found = round_trip(path, array)
+    assert found.flags.writeable and found.flags.aligned and (found == array).all()
