@@ -11,9 +11,9 @@ from sentifast.text import Tokens
 MAX_FINGERPRINTS = 50_000
 
 
-def _fingerprints(tokens: Tokens) -> np.ndarray:
-    hashes = _copies.hash_texts(tokens.ids, tokens.offsets, _copies.hash_words(tokens.words))
-    return hashes.astype(np.uint32)
+def hash_texts(tokens: Tokens) -> np.ndarray:
+    """A 64-bit hash of each text's words, with no regard to case or punctuation."""
+    return _copies.hash_texts(tokens.ids, tokens.offsets, _copies.hash_words(tokens.words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Fingerprints:
     @classmethod
     def of(cls, tokens: Tokens, rows: np.ndarray | None = None) -> Self:
         """Of all texts, or of those that a mask or row numbers pick."""
-        hashes = _fingerprints(tokens)
+        hashes = hash_texts(tokens).astype(np.uint32)
         return cls.of_hashes(hashes if rows is None else hashes[rows])
 
     @classmethod
@@ -49,7 +49,7 @@ class Fingerprints:
         """Two masks: the texts known to be among these, and those known not to be. The sample may miss some of each."""
         if not len(self.hashes):
             return np.zeros(len(tokens), bool), np.ones(len(tokens), bool)
-        hashes = _fingerprints(tokens)
+        hashes = hash_texts(tokens).astype(np.uint32)
         seen = self.hashes[np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)] == hashes
         is_sampled = (hashes <= self.hashes[-1]) | (len(self.hashes) < MAX_FINGERPRINTS)
         return seen, is_sampled & ~seen
