@@ -144,7 +144,7 @@ cdef class Scorer:
         memset(&scratch, 0, sizeof(Scratch))
         for row in range(n_texts):
             status |= open_text(&scanner, texts[row], self.punctuation)
-            if not status and not reserve(&ids, (scanner.length + 1) * sizeof(int32_t)):
+            if not status and not reserve(&ids, (scanner.text.length + 1) * sizeof(int32_t)):
                 status = OUT_OF_MEMORY
             if status:
                 continue

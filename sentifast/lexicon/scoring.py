@@ -1,21 +1,33 @@
 """Matching a lexicon's entries in texts, and adding them up."""
 
-import string
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from sentifast.lexicon import english
-from sentifast.lexicon.scope import CLAUSE_MARKS, chunks, find_phrases, flags, governed, occurrences
-from sentifast.text import Tokens, encode, fold
+from sentifast.columns import Columns
+from sentifast.lexicon._tally import Adder
+from sentifast.text import ENGLISH, Language, Reader, Tokenizer, Tokens, encode, fold
 
-NEGATION_REACH = 4  # tokens
 NEGATION_FACTOR = -0.75  # "not good" is less bad than "bad"
 
+# A lexicon of format 1 holds no language. It was read by these rules, and so keeps its scores.
+FORMAT_1_LANGUAGE = Language(
+    negations=ENGLISH.negations,
+    but_words=("but", "yet"),
+    affirming=("only", "just", "merely", "doubt"),
+    stop_words=ENGLISH.stop_words,
+    inflections=ENGLISH.inflections,
+    doubles_consonants=True,
+    clause_marks=tuple(',;:()"'),
+    negation_reach=4,
+    before_but=1,
+    after_but=1,
+    respell=False,
+)
 
-class Tally(NamedTuple):
+
+class Tally(Columns):
     """For each text: its score, its numbers of positive matches, negative matches and words, and Σ|polarity|."""
 
     score: np.ndarray
@@ -25,72 +37,39 @@ class Tally(NamedTuple):
     strength: np.ndarray
 
 
-class Matches(NamedTuple):
-    """A lexicon's entries by the ids of some tokens."""
-
-    words: dict[int, str]
-    phrases: dict[tuple[int, ...], str]
-
-
-class Matcher:
-    """A lexicon's entries by their folded spelling, and those of several tokens by their first."""
-
-    def __init__(self, entries: Mapping[str, float]) -> None:
-        self.spellings = {fold(entry): entry for entry in reversed(list(entries))}
-        self.spellings.update((entry, entry) for entry in self.spellings.keys() & entries.keys())
-        compounds = [entry for entry in self.spellings.values() if not (entry.isascii() and entry.isalpha())]
-        self.phrases: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
-        for parts, entry in zip(encode(compounds, punctuation=True).to_lists(), compounds, strict=True):
-            if len(parts) > 1:
-                self.phrases[parts[0]].append((parts, entry))
-
-    def match(self, tokens: Tokens) -> Matches:
-        """A token matches its own entry, or else the one that it regularly inflects."""
-        spellings, matches = self.spellings, Matches({}, {})
-        used = {tokens.words[number]: number for number in np.flatnonzero(tokens.frequencies(1)).tolist()}
-        for token, number in used.items():
-            if (entry := spellings.get(word := fold(token))) is None and word not in english.STOP_WORDS:
-                entry = next((spellings[base] for base, _ in english.base_forms(word) if base in spellings), None)
-            if entry is not None:
-                matches.words[number] = entry
-            for parts, entry in self.phrases.get(token, ()):
-                if parts[1] in used and all(part in used for part in parts):
-                    matches.phrases[tuple(used[part] for part in parts)] = entry
-        return matches
-
-    def used(self, tokens: Tokens) -> set[str]:
-        words, phrases = self.match(tokens)
-        entries, found = list(phrases.values()), set(words.values())
-        for chunk in chunks(tokens):
-            found.update(entries[at] for at in set(find_phrases(chunk, list(phrases))[2].tolist()))
-        return found
+def entries_by_spelling(entries: Mapping[str, float]) -> dict[str, str]:
+    """Each entry by its folded spelling. Of several, one that is already folded wins, and else the first."""
+    by_spelling: dict[str, str] = {}
+    for entry in entries:
+        if (spelling := fold(entry)) == entry or spelling not in by_spelling:
+            by_spelling[spelling] = entry
+    return by_spelling
 
 
-def tally(
-    tokens: Tokens, matches: Matches, entries: Mapping[str, float], negations: Iterable[str], but_words: Iterable[str]
-) -> Tally:
-    polarities = np.zeros(len(tokens.words) + 1)
-    polarities[list(matches.words)] = [entries[entry] for entry in matches.words.values()]
-    phrase_polarities = np.array([entries[entry] for entry in matches.phrases.values()])
-    is_word = ~flags(tokens, string.punctuation) | (polarities != 0)
-    affirms, sums = flags(tokens, english.AFFIRMING), []
-    for chunk in chunks(tokens):
-        values, openers = polarities.take(chunk.ids), occurrences(chunk, negations)
-        values[openers] = 0
-        if matches.phrases:  # a phrase takes the place of its words, and of a negation among them
-            starts, ends, phrases = find_phrases(chunk, list(matches.phrases))
-            inside = governed(chunk, starts, ends)
-            inside[starts] = True
-            values[inside], values[starts], openers = 0, phrase_polarities[phrases], openers[~inside[openers]]
-        openers = openers[~affirms[chunk.ids.take(openers + 1, mode="clip")]]
-        closers = occurrences(chunk, (*CLAUSE_MARKS, *but_words))
-        values[governed(chunk, openers, closers, NEGATION_REACH)] *= NEGATION_FACTOR
-        filled = np.flatnonzero(np.diff(chunk.offsets))
-        part = np.zeros((5, len(chunk)))
-        columns = (values, np.abs(values), values > 0, values < 0, is_word.take(chunk.ids))
-        for row, column in zip(part, columns, strict=True):
-            row[filled] = np.add.reduceat(column, chunk.offsets[filled])
-        sums.append(part)
-    balance, size, *counts = np.concatenate(sums, axis=1)
-    positive, negative, total = (count.astype(np.int64) for count in counts)
-    return Tally(balance / (size + 1), positive, negative, total, size)
+class Scorer:
+    """A lexicon's entries, bound to a language. `polarities` and `entries` follow the ids of `reader.words`."""
+
+    def __init__(self, polarities: Mapping[str, float], language: Language) -> None:
+        by_spelling = entries_by_spelling(polarities)
+        self.entries = list(by_spelling.values())
+        self.polarities = np.fromiter(map(polarities.__getitem__, self.entries), float)
+        self.reader = Reader(language, by_spelling, dictionary=True)
+        self._adder = Adder(self.reader, self.polarities, NEGATION_FACTOR)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (dict(zip(self.entries, self.polarities.tolist(), strict=True)), self.reader.language)
+
+    def score(self, texts: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> np.ndarray:
+        return self._adder.add_up(self.reader.source(texts, tokenizer, n_threads), n_threads)["score"].copy()
+
+    def tally(self, texts: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> Tally:
+        sums = self._adder.add_up(self.reader.source(texts, tokenizer, n_threads), n_threads)
+        return Tally({name: sums[name].copy() for name in Tally.__annotations__})
+
+    def used(self, texts: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> set[str]:
+        """The entries that these texts match, also those inside a longer phrase."""
+        tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
+        words = np.flatnonzero(tokens.frequencies(n_threads))
+        alone = Tokens(words, np.arange(len(words) + 1), tokens.words)
+        counts = sum(self.reader.read(part, n_threads=n_threads).tokens.frequencies() for part in (tokens, alone))
+        return {self.entries[word] for word in np.flatnonzero(counts).tolist()}

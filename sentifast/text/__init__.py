@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from sentifast.text.characters import fold
-from sentifast.text.documents import Tokenizer
+from sentifast.text.documents import Tokenizer, fill_missing
 from sentifast.text.language import ENGLISH, NEGATIONS, Language, as_language, word_list
-from sentifast.text.tokens import Tokens, encode, tokenize
-from sentifast.text.vocabulary import Vocabulary
+from sentifast.text.reader import Reader, Reading
+from sentifast.text.tokens import Tokens, encode, require_punctuation, tokenize
+from sentifast.text.vocabulary import Vocabulary, as_vocabulary
 
 if TYPE_CHECKING:
     from sentifast.text.counter import TokenCounter
@@ -15,13 +16,18 @@ __all__ = [
     "ENGLISH",
     "NEGATIONS",
     "Language",
+    "Reader",
+    "Reading",
     "TokenCounter",
     "Tokenizer",
     "Tokens",
     "Vocabulary",
     "as_language",
+    "as_vocabulary",
     "encode",
+    "fill_missing",
     "fold",
+    "require_punctuation",
     "tokenize",
     "word_list",
 ]

@@ -19,6 +19,7 @@ cdef enum:
     # Flags that code without the GIL returns; _normalize.must_retry acts on them.
     OUT_OF_MEMORY = 1
     NEW_CHARACTERS = 2
+    INVALID_UTF8 = 4
 
 cdef struct Buffer:  # all zeros is an empty one
     uint8_t* data

@@ -5,7 +5,6 @@ Ids and columns that are out of range are skipped here, so only the offsets need
 
 import numpy as np
 
-from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange, threadid
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
@@ -13,9 +12,10 @@ from libc.string cimport memcpy
 
 from sentifast.text._base cimport lowest_bit
 
+from sentifast.runtime import even_slices, row_slices
+
 
 cdef enum:
-    SLICE = 1 << 25  # tokens between two looks for Ctrl-C
     MIN_WORK = 1 << 14  # tokens that make a second thread worth waking
 
 cdef struct Columns:
@@ -29,29 +29,16 @@ cpdef int useful_threads(int n_threads, Py_ssize_t n_tokens, Py_ssize_t scratch)
     return max(1, min(<Py_ssize_t>n_threads, n_tokens // max(scratch, <Py_ssize_t>MIN_WORK)))
 
 
-def row_slices(offsets, int64_t size=SLICE):
-    """Ranges of rows with about `size` tokens each."""
-    cdef Py_ssize_t first = 0, last, n_rows = len(offsets) - 1
-    while first < n_rows:
-        last = n_rows
-        if offsets[n_rows] - offsets[first] > size:
-            last = max(first + 1, offsets.searchsorted(offsets[first] + size) - 1)
-        yield first, last
-        first = last
-        PyErr_CheckSignals()
-
-
 def frequencies(const int32_t[::1] ids, uint32_t n_words, int n_threads):
-    cdef Py_ssize_t n_ids = ids.shape[0], first, size, i
+    cdef Py_ssize_t n_ids = ids.shape[0], first, last, size, i
     cdef int n_parts = useful_threads(n_threads, n_ids, 8 * <Py_ssize_t>n_words), part
     result = np.zeros((n_parts, n_words + 1), np.int64)
     cdef int64_t[:, ::1] totals = result
-    for first in range(0, n_ids, SLICE):
-        size = min(<Py_ssize_t>SLICE, n_ids - first)
+    for first, last in even_slices(n_ids):
+        size = last - first
         for part in prange(n_parts, nogil=True, num_threads=n_parts):
             for i in range(first + size * part // n_parts, first + size * (part + 1) // n_parts):
                 totals[part, min(<uint32_t>ids[i], n_words)] += 1
-        PyErr_CheckSignals()
     return result[:, :n_words].sum(axis=0)
 
 

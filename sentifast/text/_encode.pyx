@@ -17,13 +17,12 @@ from libc.stdlib cimport calloc, free
 from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, reserve
 from sentifast.text._normalize cimport Text, must_retry, text_of
 from sentifast.text._scan cimport Scanner, close_scanner, next_spans, open_text
-from sentifast.text._table cimport BATCH, Span, Table, WordTable, add, clear, find_all, span_of, spelling
+from sentifast.text._table cimport BATCH, Span, Table, WordTable, add, clear, find, find_all, span_of, spelling
+from sentifast.text._texts cimport TEXT_COST, Texts
 
 
 cdef enum:
-    # Work is measured in characters, plus this much for each text.
-    TEXT_COST = 32
-    MIN_CHUNK = 1 << 15
+    MIN_CHUNK = 1 << 15  # characters
     MAX_CHUNK = 1 << 19
     CHUNKS_PER_THREAD = 8
 
@@ -102,14 +101,15 @@ cdef void write_chunk(const Chunk* chunk, int32_t* result, int64_t* ends) noexce
 
 cdef class Encoder:
     cdef Table* table
-    cdef bint grow, punctuation
+    cdef bint grow, punctuation, has_split
     cdef object respell
     cdef int n_threads
     cdef Py_ssize_t expected_rows
     cdef Chunk* chunks
     cdef int n_chunks
-    cdef list waiting  # keeps the batch's strings alive
-    cdef Py_ssize_t waiting_work, batch_work
+    cdef list strings  # keeps the waiting texts alive, unless `column` does
+    cdef Texts column
+    cdef Py_ssize_t n_waiting, waiting_work, batch_work
     cdef Buffer texts, scratch
     cdef object id_array, offset_array
     cdef int32_t[::1] ids
@@ -140,13 +140,12 @@ cdef class Encoder:
                 larger[:self.n_ids] = self.id_array[:self.n_ids]
             self.ids = self.id_array = larger
 
-    cdef add_text(self, object string):
-        cdef Py_ssize_t row = len(self.waiting)
-        if not reserve(&self.texts, (row + 1) * sizeof(Text)):
+    cdef add_text(self, Text text):
+        if not reserve(&self.texts, (self.n_waiting + 1) * sizeof(Text)):
             raise MemoryError
-        cdef Text text = text_of(string)
-        (<Text*>self.texts.data)[row] = text
-        self.waiting.append(string)
+        (<Text*>self.texts.data)[self.n_waiting] = text
+        self.n_waiting += 1
+        self.has_split = True
         self.waiting_work += text.length + TEXT_COST
         if self.waiting_work >= self.batch_work:
             self.flush()
@@ -157,10 +156,10 @@ cdef class Encoder:
         cdef const Text* texts = <const Text*>self.texts.data
         cdef Py_ssize_t share = max(<Py_ssize_t>MIN_CHUNK, self.waiting_work // self.n_chunks + 1), row = 0, work
         cdef int n_chunks = 0
-        while row < len(self.waiting):
+        while row < self.n_waiting:
             self.chunks[n_chunks].first = row
             work = 0
-            while row < len(self.waiting) and work < share:
+            while row < self.n_waiting and work < share:
                 work += texts[row].length + TEXT_COST
                 row += 1
             self.chunks[n_chunks].last = row
@@ -168,7 +167,7 @@ cdef class Encoder:
         return n_chunks
 
     cdef flush(self):
-        cdef Py_ssize_t n_rows = self.n_rows + len(self.waiting), n_ids = self.n_ids
+        cdef Py_ssize_t n_rows = self.n_rows + self.n_waiting, n_ids = self.n_ids
         cdef int n_chunks = self.cut_chunks(), status, i
         cdef int n_threads = self.n_threads if n_chunks > 1 else 1
         self.make_room(n_rows, 0)
@@ -179,7 +178,7 @@ cdef class Encoder:
                 status |= read_chunk(
                     self.chunks + i, <const Text*>self.texts.data, self.table, self.grow, self.punctuation, ends
                 )
-            if not must_retry(status):
+            if not (must_retry(status) if self.column is None else self.column.must_retry(status)):
                 break
         for i in range(n_chunks):
             self.chunks[i].start = n_ids
@@ -193,14 +192,14 @@ cdef class Encoder:
                 write_chunk(self.chunks + i, result, ends)
         must_retry(status)
         self.n_rows, self.n_ids = n_rows, n_ids
-        self.waiting.clear()
-        self.waiting_work = 0
+        self.strings.clear()
+        self.n_waiting = self.waiting_work = 0
         PyErr_CheckSignals()
 
     cdef add_tokens(self, tuple tokens):
         cdef Span span
         cdef int32_t word
-        if self.waiting:
+        if self.n_waiting:
             self.flush()
         self.make_room(self.n_rows + 1, self.n_ids + len(tokens))
         for token in tokens:
@@ -212,11 +211,9 @@ cdef class Encoder:
                 if word < 0:
                     raise MemoryError
             else:
-                find_all(self.table, &span, 1, &word)
+                word = find(self.table, span)
                 if word < 0 and self.respell is not None:
-                    token = self.respell(token)
-                    span = span_of(token, &self.scratch)
-                    find_all(self.table, &span, 1, &word)
+                    word = find(self.table, span_of(self.respell(token), &self.scratch))
             self.ids[self.n_ids] = word
             self.n_ids += 1
         self.n_rows += 1
@@ -226,7 +223,7 @@ cdef class Encoder:
 
 def encode(documents, WordTable words not None, bint grow, bint punctuation, bint split, as_tokens, int n_threads,
            respell):
-    """The ids of all tokens end to end, and each document's offset in them.
+    """The ids of all tokens end to end, each document's offset in them, and whether any text was split.
 
     New words are added to `words` if `grow`, and else have the id -1. If `split`, texts go to the built-in tokenizer.
     Any other document goes through `as_tokens(document, row)`, and its unknown tokens through `respell` if given.
@@ -239,13 +236,19 @@ def encode(documents, WordTable words not None, bint grow, bint punctuation, bin
     encoder.n_chunks = n_threads * CHUNKS_PER_THREAD
     encoder.table, encoder.grow, encoder.punctuation = &words.table, grow, punctuation
     encoder.n_threads, encoder.expected_rows = n_threads, length_hint(documents)
-    encoder.waiting, encoder.respell = [], respell
+    encoder.strings, encoder.respell = [], respell
     encoder.batch_work = 4 * MIN_CHUNK if grow else <Py_ssize_t>MAX_CHUNK * encoder.n_chunks
-    for row, document in enumerate(documents):
-        if split and isinstance(document, str):
-            encoder.add_text(document)
-        else:
-            encoder.add_tokens(tuple(document if type(document) is list else as_tokens(document, row)))
-    if encoder.waiting or encoder.id_array is None:
+    if split and isinstance(documents, Texts):
+        encoder.column = documents
+        for row in range(encoder.column.size):
+            encoder.add_text(encoder.column.views[row])
+    else:
+        for row, document in enumerate(documents):
+            if split and isinstance(document, str):
+                encoder.strings.append(document)
+                encoder.add_text(text_of(document))
+            else:
+                encoder.add_tokens(tuple(document if type(document) is list else as_tokens(document, row)))
+    if encoder.n_waiting or encoder.id_array is None:
         encoder.flush()
-    return encoder.id_array[:encoder.n_ids], encoder.offset_array[:encoder.n_rows + 1]
+    return encoder.id_array[:encoder.n_ids], encoder.offset_array[:encoder.n_rows + 1], encoder.has_split

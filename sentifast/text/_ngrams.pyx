@@ -12,7 +12,8 @@ from libc.stdint cimport INT32_MAX, int64_t, uint8_t, uint32_t
 
 from sentifast.text._base cimport mix, prefetch
 
-from sentifast.text._count import row_slices, useful_threads
+from sentifast.runtime import row_slices
+from sentifast.text._count import useful_threads
 
 
 cdef enum:

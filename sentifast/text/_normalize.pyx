@@ -1,4 +1,4 @@
-"""Turn a str into folded UTF-8 in which every byte above 127 belongs to a token.
+"""Turn a text into folded UTF-8 in which every byte above 127 belongs to a token.
 
 Entities are decoded, case is folded and accents are composed. Other scripts' punctuation becomes ASCII, and spaces
 go around each emoji and each character of a script that has none. The scanner then needs to know only ASCII.
@@ -8,17 +8,17 @@ that meets it reports NEW_CHARACTERS, and its caller runs it again after must_re
 """
 
 import unicodedata
-from html.entities import html5
 
 from sentifast.text import characters
 
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport malloc
-from libc.string cimport memchr, memcpy, memset
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
 
-from sentifast.text._base cimport NEW_CHARACTERS, OUT_OF_MEMORY, mix, observe, publish, reserve
-from sentifast.text._table cimport OVERREAD, Span, Table, WordTable, find_all, put_utf8
+from sentifast.text._base cimport INVALID_UTF8, NEW_CHARACTERS, OUT_OF_MEMORY, mix, observe, publish, reserve
+from sentifast.text._decode cimport decode_entities, decode_utf8, digit_value, fold_ascii, may_have_entity, widen
+from sentifast.text._table cimport put_utf8
 
 
 cdef extern from "Python.h":
@@ -34,12 +34,23 @@ cdef enum:
     FIRST_MARK = 0x300
     JOINER = 0x200D
     MAX_CLUSTER = 128  # pieces reordered at once; without a limit a flood of marks would take quadratic time
-    MAX_ENTITY = 32
+    MAX_GROWTH = 18  # bytes that folding one character may write
+    AS_EMOJI = 0xFE0F  # asks for the character before to be drawn as an emoji
     STRIDE = 4096  # characters between two checks for room
     PAIR_BITS = 12
     # A piece is a code point, a flag for those that can combine, and the combining class in the top byte.
     CODE = 0x1FFFFF
     COMBINES = 0x200000
+
+cdef enum:
+    # Korean syllables compose by formula from a first consonant, a vowel and perhaps a final.
+    FIRST_CONSONANT = 0x1100
+    N_CONSONANTS = 19
+    FIRST_VOWEL = 0x1161
+    N_VOWELS = 21
+    NO_FINAL = 0x11A7
+    N_FINALS = 28
+    FIRST_SYLLABLE = 0xAC00
 
 cdef struct Character:
     uint8_t[13] utf8
@@ -57,15 +68,6 @@ cdef void* wanted[N_BLOCKS]
 cdef Character UNDESCRIBED
 cdef Pair[1 << PAIR_BITS] pairs
 cdef bint have_pairs = False
-
-entities = {name[:len(name) - 1]: ord(value[0]) for name, value in html5.items() if name.endswith(";")}
-cdef WordTable entity_names = WordTable(entities)
-cdef const Table* entity_table = &entity_names.table
-cdef uint32_t* entity_codes = <uint32_t*>malloc(len(entities) * sizeof(uint32_t))
-if entity_codes == NULL:
-    raise MemoryError
-for number, value in enumerate(entities.values()):
-    entity_codes[number] = value
 
 
 cdef inline Pair* pair_slot(uint64_t base, uint64_t mark) noexcept nogil:
@@ -113,6 +115,8 @@ cdef bint must_retry(int status) except -1:
     cdef int number
     if status & OUT_OF_MEMORY:
         raise MemoryError("there is not enough memory to tokenise these texts")
+    if status & INVALID_UTF8:
+        raise ValueError("a text is not valid UTF-8")
     if status & NEW_CHARACTERS:
         for number in range(N_BLOCKS):
             if observe(&wanted[number]) and not blocks[number]:
@@ -121,7 +125,7 @@ cdef bint must_retry(int status) except -1:
 
 
 cdef Text text_of(object string) noexcept:
-    cdef int width = 0 if PyUnicode_IS_ASCII(string) else PyUnicode_KIND(string)
+    cdef int width = ASCII if PyUnicode_IS_ASCII(string) else PyUnicode_KIND(string)
     return Text(PyUnicode_DATA(string), PyUnicode_GET_LENGTH(string), width)
 
 
@@ -134,73 +138,14 @@ cdef inline const Character* character(uint32_t code, int* status) noexcept nogi
     return &UNDESCRIBED
 
 
-cdef inline uint8_t fold_ascii(uint8_t c) noexcept nogil:
-    return c + (32 if <uint8_t>(c - c"A") < 26 else 0) - (c"`" - c"'" if c == c"`" else 0)
-
-
-cdef inline uint32_t digit_value(uint32_t c) noexcept nogil:
-    """0 to 35 for ASCII digits and letters, else 36."""
-    return c - c"0" if c"0" <= c <= c"9" else (c | 32) - c"a" + 10 if c"a" <= (c | 32) <= c"z" else 36
-
-
-cdef int read_entity(const uint32_t* text, uint32_t* code) noexcept nogil:
-    """Decode the entity whose & comes just before `text`. Returns its length from there, or 0 if there is none."""
-    cdef uint8_t[MAX_ENTITY + OVERREAD] name
-    cdef uint32_t base
-    cdef int32_t number
-    cdef int n = 0, first
-    cdef Span span
-    if text[0] == c"#":
-        base = 16 if text[1] | 32 == c"x" else 10
-        n = first = 2 if base == 16 else 1
-        code[0] = 0
-        while n < MAX_ENTITY and digit_value(text[n]) < base and code[0] <= 0x10FFFF:
-            code[0] = code[0] * base + digit_value(text[n])
-            n += 1
-        return n + 1 if n > first and text[n] == c";" and code[0] <= 0x10FFFF else 0
-    while n < MAX_ENTITY and digit_value(text[n]) < 36:
-        name[n] = text[n]
-        n += 1
-    if text[n] != c";":
-        return 0
-    span = Span(&name[0], n)
-    find_all(entity_table, &span, 1, &number)
-    if number < 0:  # text that was put in capitals has &EACUTE;
-        for first in range(n):
-            name[first] = fold_ascii(name[first])
-        find_all(entity_table, &span, 1, &number)
-    if number < 0:
-        return 0
-    code[0] = entity_codes[number]
-    return n + 1
-
-
-cdef Py_ssize_t decode_entities(uint32_t* text, Py_ssize_t length) noexcept nogil:
-    """Decode in place a text that ends in a space, and return its new length."""
-    cdef Py_ssize_t read = 0, written = 0
-    cdef uint32_t code, decoded = 0
-    cdef int used
-    while read < length:
-        code = text[read]
-        read += 1
-        while code == c"&":  # again for &amp;quot;, which scraped text is full of
-            used = read_entity(text + read, &decoded)
-            if not used:
-                break
-            code = decoded
-            read += used
-        text[written] = code
-        written += 1
-    text[written] = c" "
-    return written
-
-
 cdef inline uint32_t compose(uint32_t base, uint32_t mark) noexcept nogil:
     """The character that two compose to, or 0."""
-    if 0x1100 <= base < 0x1113 and 0x1161 <= mark < 0x1176:
-        return 0xAC00 + ((base - 0x1100) * 21 + mark - 0x1161) * 28
-    if 0xAC00 <= base < 0xD7A4 and (base - 0xAC00) % 28 == 0 and 0x11A8 <= mark < 0x11C3:
-        return base + mark - 0x11A7
+    cdef uint32_t consonant = base - FIRST_CONSONANT, vowel = mark - FIRST_VOWEL
+    cdef uint32_t syllable = base - FIRST_SYLLABLE, final = mark - NO_FINAL
+    if consonant < N_CONSONANTS and vowel < N_VOWELS:
+        return FIRST_SYLLABLE + (consonant * N_VOWELS + vowel) * N_FINALS
+    if syllable < N_CONSONANTS * N_VOWELS * N_FINALS and syllable % N_FINALS == 0 and 0 < final < N_FINALS:
+        return base + final
     return pair_slot(base, mark).composed
 
 
@@ -260,16 +205,40 @@ cdef inline bint put_ascii_run(uint8_t* out, const uint32_t* text) noexcept nogi
     return True
 
 
-cdef int fold_wide(const uint32_t* text, Py_ssize_t length, Buffer* clean, Py_ssize_t* size) noexcept nogil:
-    """Append the folded text to the `size` bytes of `clean`."""
-    cdef Py_ssize_t i = 0, stop, after_emoji = -1, next_run = 0
+cdef void track(
+    Normalizer* normalizer, Py_ssize_t first_byte, Py_ssize_t end_byte, Py_ssize_t first, Py_ssize_t end
+) noexcept nogil:
+    """Record that these bytes of `clean` came from these characters of `wide`."""
+    cdef const int64_t* origins = <const int64_t*>normalizer.origins.data
+    cdef Place* places = <Place*>normalizer.places.data
+    cdef Py_ssize_t i
+    for i in range(first_byte, end_byte):
+        places[i] = Place(origins[first], origins[end])
+    if first_byte == end_byte and (<const uint32_t*>normalizer.wide.data)[first] == AS_EMOJI:
+        places[end_byte - 2].end = origins[end]  # the emoji's last byte, before its space
+
+
+cdef inline bint is_drawn_sign(uint32_t code, uint32_t following) noexcept nogil:
+    """Whether a sign that is mostly plain text, as in Acme™, is an emoji here."""
+    return following == AS_EMOJI and code in (ord("©"), ord("®"), ord("™"))
+
+
+cdef int fold_wide(Normalizer* normalizer, Py_ssize_t length, Py_ssize_t* size) noexcept nogil:
+    """Append the folded characters of `wide` to the `size` bytes of `clean`."""
+    cdef const uint32_t* text = <const uint32_t*>normalizer.wide.data
+    cdef Buffer* clean = &normalizer.clean
+    cdef bint tracks = normalizer.tracks
+    cdef Py_ssize_t i = 0, stop, first, first_byte, after_emoji = -1
+    cdef Py_ssize_t next_run = length if tracks else 0
     cdef const Character* current
     cdef uint8_t* out
     cdef uint32_t code
     cdef int status = 0
     while i < length:
         stop = min(length, i + STRIDE)
-        if not reserve(clean, size[0] + 18 * (stop - i) + 4 * MAX_CLUSTER + 2 * PADDING):
+        if not reserve(clean, size[0] + MAX_GROWTH * (stop - i) + 4 * MAX_CLUSTER + 2 * PADDING):
+            return OUT_OF_MEMORY
+        if tracks and not reserve(&normalizer.places, clean.capacity * sizeof(Place)):
             return OUT_OF_MEMORY
         out = clean.data + size[0]
         while i < stop:
@@ -279,10 +248,11 @@ cdef int fold_wide(const uint32_t* text, Py_ssize_t length, Buffer* clean, Py_ss
                     i += 16
                     continue
                 next_run = i + 16
+            first, first_byte = i, out - clean.data
             code = text[i]
             current = character(code, &status)
             i += 1
-            if current.kind == SEPARATOR:
+            if current.kind == SEPARATOR and not is_drawn_sign(code, text[i]):
                 out = put(out, current)
             elif current.kind == LETTER or current.kind == UNSPACED:
                 out[0] = c" "
@@ -296,72 +266,76 @@ cdef int fold_wide(const uint32_t* text, Py_ssize_t length, Buffer* clean, Py_ss
             elif current.kind == MARK:
                 if (out - 1)[0] >= 128 or digit_value((out - 1)[0]) < 36:  # a mark on no letter means nothing
                     out = put(out, current)
-            else:
-                if current.kind == EMOJI or current.kind == FLAG:
-                    out[0] = c" "
-                    out = put(out + 1, current)
-                    if current.kind == FLAG and character(text[i], &status).kind == FLAG:
-                        out = put_utf8(out, text[i])
-                        i += 1
-                elif out - clean.data != after_emoji:
-                    continue
-                elif current.kind == MODIFIER:
-                    out = put(out - 1, current)
-                elif code == JOINER and character(text[i], &status).kind == EMOJI:
-                    out = put_utf8(put_utf8(out - 1, JOINER), text[i])
-                    i += 1
-                else:
-                    continue
+            elif current.kind == EMOJI or current.kind == FLAG or current.kind == SEPARATOR:
                 out[0] = c" "
-                out += 1
+                out = put_utf8(out + 1, code)
+                if current.kind == FLAG and character(text[i], &status).kind == FLAG:
+                    out = put_utf8(out, text[i])
+                    i += 1
+                out = put_utf8(out, c" ")
                 after_emoji = out - clean.data
+            elif first_byte == after_emoji:  # what continues an emoji overwrites the space after it
+                if current.kind == MODIFIER:
+                    out = put_utf8(put(out - 1, current), c" ")
+                elif code == JOINER and character(text[i], &status).kind == EMOJI:
+                    out = put_utf8(put_utf8(put_utf8(out - 1, JOINER), text[i]), c" ")
+                    i += 1
+                after_emoji = out - clean.data
+            if tracks:
+                track(normalizer, first_byte, out - clean.data, first, i)
         size[0] = out - clean.data
     return status
 
 
-ctypedef fused code_unit:
-    uint8_t
-    uint16_t
-    uint32_t
-
-
-cdef Py_ssize_t widen(const code_unit* text, Py_ssize_t length, uint32_t* wide) noexcept nogil:
-    """Copy a text, decode its entities and end it with a space. Returns the new length."""
-    cdef Py_ssize_t i
-    cdef uint32_t ampersands = 0
-    for i in range(length):
-        wide[i] = text[i]
-        ampersands |= text[i] == c"&"
-    wide[length] = c" "
-    return decode_entities(wide, length) if ampersands else length
-
-
-cdef int normalize(Text text, Buffer* wide, Buffer* clean, Py_ssize_t* length) noexcept nogil:
-    """Write `length` bytes to `clean`, between MARGIN and PADDING spaces. Returns the flags for must_retry."""
-    cdef const uint8_t* narrow = <const uint8_t*>text.data
-    cdef Py_ssize_t size = MARGIN, n = text.length, i
-    cdef int status = 0
-    cdef uint8_t* out
-    if not reserve(clean, MARGIN + n + PADDING):
+cdef int fold_slowly(Normalizer* normalizer, Text text, Py_ssize_t* size) noexcept nogil:
+    """Fold a text that has entities or characters beyond ASCII."""
+    cdef Py_ssize_t n = text.length, i
+    cdef int64_t* origins = NULL
+    if not reserve(&normalizer.wide, (n + 1) * sizeof(uint32_t)):
         return OUT_OF_MEMORY
-    memset(clean.data, c" ", MARGIN)
-    if text.width == 0 and not (memchr(narrow, c"&", n) and memchr(narrow, c";", n)):
-        out = clean.data + MARGIN
-        for i in range(n):
-            out[i] = fold_ascii(narrow[i])
-        size += n
-    else:
-        if not reserve(wide, (n + 1) * sizeof(uint32_t)):
+    cdef uint32_t* wide = <uint32_t*>normalizer.wide.data
+    n = decode_utf8(<const uint8_t*>text.data, n, wide) if text.width == UTF8 else widen(text.data, n, text.width, wide)
+    if n < 0:
+        return INVALID_UTF8
+    wide[n] = c" "
+    if normalizer.tracks:
+        if not reserve(&normalizer.origins, (n + 1) * sizeof(int64_t)):
             return OUT_OF_MEMORY
-        if text.width == 4:
-            n = widen(<const uint32_t*>text.data, n, <uint32_t*>wide.data)
-        elif text.width == 2:
-            n = widen(<const uint16_t*>text.data, n, <uint32_t*>wide.data)
-        else:
-            n = widen(narrow, n, <uint32_t*>wide.data)
-        status = fold_wide(<const uint32_t*>wide.data, n, clean, &size)
+        origins = <int64_t*>normalizer.origins.data
+        for i in range(n + 1):
+            origins[i] = i
+    return fold_wide(normalizer, decode_entities(wide, n, origins), size)
+
+
+cdef int normalize(Normalizer* normalizer, Text text) noexcept nogil:
+    """Fill `normalizer.clean`. Returns the flags for must_retry."""
+    cdef const uint8_t* narrow = <const uint8_t*>text.data
+    cdef Py_ssize_t size = MARGIN, i
+    cdef uint8_t seen = 0
+    cdef int status
+    if not reserve(&normalizer.clean, MARGIN + text.length + PADDING):
+        return OUT_OF_MEMORY
+    memset(normalizer.clean.data, c" ", MARGIN)
+    cdef uint8_t* out = normalizer.clean.data + MARGIN
+    normalizer.in_place = False
+    if text.width == ASCII or text.width == UTF8:
+        for i in range(text.length):
+            out[i] = fold_ascii(narrow[i])
+            seen |= narrow[i]
+        normalizer.in_place = seen < 128 and not may_have_entity(narrow, text.length)
+    if normalizer.in_place:
+        size += text.length
+    else:
+        status = fold_slowly(normalizer, text, &size)
         if status:
             return status
-    memset(clean.data + size, c" ", PADDING)
-    length[0] = size - MARGIN
-    return status
+    memset(normalizer.clean.data + size, c" ", PADDING)
+    normalizer.length = size - MARGIN
+    return 0
+
+
+cdef void close_normalizer(Normalizer* normalizer) noexcept nogil:
+    free(normalizer.wide.data)
+    free(normalizer.clean.data)
+    free(normalizer.origins.data)
+    free(normalizer.places.data)

@@ -6,11 +6,24 @@ whose rules look ahead no further than the next place where the same rule could 
 
 from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcmp, memset
+from libc.string cimport memchr, memcmp, memset
 
 from sentifast.text._base cimport OUT_OF_MEMORY, classify, load64, lowest_bit, reserve
-from sentifast.text._normalize cimport MARGIN, normalize
-from sentifast.text._table cimport BATCH
+from sentifast.text._normalize cimport MARGIN, close_normalizer, normalize
+from sentifast.text._table cimport BATCH, Table, WordTable, find
+
+
+cdef enum:
+    SURE_BITS = 56  # of the 64 that one load yields from any bit on
+
+# Any other lone word in angle brackets is text, as in <sigh>.
+cdef WordTable ELEMENTS = WordTable(
+    "a abbr address article aside b bdi big blockquote body br button caption center cite code col dd del details dfn "
+    "div dl dt em figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins kbd "
+    "label li main mark meta nav nobr noscript ol option p pre q s samp script section small span strike strong style "
+    "sub summary sup table tbody td textarea tfoot th thead title tr tt u ul var wbr".split()
+)
+cdef const Table* elements = &ELEMENTS.table
 
 # Padded, since the table reads past the end of a span.
 cdef const uint8_t* URL = b"<url>                "
@@ -27,9 +40,9 @@ cdef inline bint is_word(uint8_t c) noexcept nogil:
 
 cdef inline Py_ssize_t word_length(const uint8_t* word_bits, Py_ssize_t start) noexcept nogil:
     cdef Py_ssize_t end = start
-    cdef int run = 56
-    while run == 56:
-        run = lowest_bit(~(load64(word_bits + (end >> 3)) >> (end & 7)) | <uint64_t>1 << 56)
+    cdef int run = SURE_BITS
+    while run == SURE_BITS:
+        run = lowest_bit(~(load64(word_bits + (end >> 3)) >> (end & 7)) | <uint64_t>1 << SURE_BITS)
         end += run
     return end - start
 
@@ -46,6 +59,8 @@ cdef Py_ssize_t tag_length(const uint8_t* p, Py_ssize_t room) noexcept nogil:
         while is_word(p[n]) or p[n] in b":-":
             n += 1
         if p[n] > c" " and p[n] not in b"/>":
+            return 0
+        if p[n] == c">" and p[1] != c"/" and not memchr(p, c":", n) and find(elements, Span(p + 1, n - 1)) < 0:
             return 0
     while n < room and p[n] != c"<":
         if p[n] == c">" and not (comment and p[n - 1] != c"-"):
@@ -99,11 +114,11 @@ cdef Py_ssize_t emoticon_length(const uint8_t* p) noexcept nogil:
 
 cdef Py_ssize_t read_sign(const Scanner* scanner, Py_ssize_t position, Span* token) noexcept nogil:
     """Read what starts at a sign, and return how many bytes it uses. Leaves `token` empty if it yields none."""
-    cdef const uint8_t* p = scanner.clean.data + MARGIN + position
+    cdef const uint8_t* p = scanner.text.clean.data + MARGIN + position
     cdef Py_ssize_t n
     token[0] = Span(p, 0)
     if p[0] == c"<":
-        n = tag_length(p, scanner.length - position)
+        n = tag_length(p, scanner.text.length - position)
         if n:
             return n
     elif p[0] == c"h" or p[0] == c"w":
@@ -132,15 +147,15 @@ cdef Py_ssize_t read_sign(const Scanner* scanner, Py_ssize_t position, Span* tok
 
 cdef int open_text(Scanner* scanner, Text text, bint punctuation) noexcept nogil:
     """Get ready for next_spans, unless it returns flags for must_retry."""
-    cdef int status = normalize(text, &scanner.wide, &scanner.clean, &scanner.length)
+    cdef int status = normalize(&scanner.text, text)
     if status:
         return status
-    cdef Py_ssize_t n_blocks = (scanner.length + 63) // 64, block
+    cdef Py_ssize_t n_blocks = (scanner.text.length + 63) // 64, block
     if not reserve(&scanner.bits, (2 * n_blocks + 1) * sizeof(uint64_t)):
         return OUT_OF_MEMORY
     cdef uint64_t* words = <uint64_t*>scanner.bits.data
     for block in range(n_blocks):
-        classify(scanner.clean.data + MARGIN + 64 * block, punctuation, words + block, words + n_blocks + 1 + block)
+        classify(scanner.text.clean.data + MARGIN + 64 * block, punctuation, words + block, words + n_blocks + 1 + block)
     words[n_blocks] = 0
     scanner.block = scanner.resume = 0
     scanner.punctuation = punctuation
@@ -149,10 +164,10 @@ cdef int open_text(Scanner* scanner, Text text, bint punctuation) noexcept nogil
 
 cdef int next_spans(Scanner* scanner, Span* spans) noexcept nogil:
     """Write the next tokens, at most BATCH, and return their number: 0 at the end of the text."""
-    cdef const uint8_t* text = scanner.clean.data + MARGIN
+    cdef const uint8_t* text = scanner.text.clean.data + MARGIN
     cdef const uint8_t* word_bits = scanner.bits.data
     cdef const uint64_t* words = <const uint64_t*>word_bits
-    cdef Py_ssize_t n_blocks = (scanner.length + 63) // 64, block = scanner.block, resume = scanner.resume, position
+    cdef Py_ssize_t n_blocks = (scanner.text.length + 63) // 64, block = scanner.block, resume = scanner.resume, position
     cdef uint64_t starts, signs, inside
     cdef int n_spans = 0, bit
     while block < n_blocks and n_spans <= BATCH - 64:
@@ -167,6 +182,8 @@ cdef int next_spans(Scanner* scanner, Span* spans) noexcept nogil:
                 continue
             if signs >> bit & 1:
                 resume = position + read_sign(scanner, position, spans + n_spans)
+                if scanner.extents and spans[n_spans].length:
+                    scanner.extents[n_spans] = Place(position, resume)
                 n_spans += spans[n_spans].length > 0
             else:
                 spans[n_spans] = Span(text + position, word_length(word_bits, position))
@@ -178,7 +195,6 @@ cdef int next_spans(Scanner* scanner, Span* spans) noexcept nogil:
 
 
 cdef void close_scanner(Scanner* scanner) noexcept nogil:
-    free(scanner.wide.data)
-    free(scanner.clean.data)
+    close_normalizer(&scanner.text)
     free(scanner.bits.data)
     memset(scanner, 0, sizeof(Scanner))

@@ -24,6 +24,7 @@ cdef struct Table:  # all zeros is an empty one
     Buffer offsets  # int64, size + 1 of them
 
 cdef void find_all(const Table* table, const Span* spans, int n_spans, int32_t* ids) noexcept nogil
+cdef int32_t find(const Table* table, Span span) noexcept nogil
 cdef int32_t add(Table* table, Span span) noexcept nogil
 cdef void clear(Table* table) noexcept nogil
 cdef Span span_of(object word, Buffer* scratch) except *

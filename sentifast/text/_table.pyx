@@ -90,6 +90,14 @@ cdef void find_all(const Table* table, const Span* spans, int n_spans, int32_t* 
         ids[i] = probe(table, keys[i], places[i], spans + i).number - 1
 
 
+cdef int32_t find(const Table* table, Span span) noexcept nogil:
+    """The id of one span, or -1."""
+    if table.size == 0:
+        return -1
+    cdef Slot key = key_of(span)
+    return probe(table, key, home(table, key), &span).number - 1
+
+
 cdef bint enlarge(Table* table) noexcept nogil:
     cdef Slot* old = table.slots
     cdef size_t n_old = <size_t>1 << table.bits if old else 0, i, place
@@ -138,6 +146,21 @@ cdef void clear(Table* table) noexcept nogil:
     memset(table, 0, sizeof(Table))
 
 
+cdef bint copy(const Table* table, Table* empty) noexcept nogil:
+    if table.size == 0:
+        return True
+    cdef Py_ssize_t n_bytes = (<const int64_t*>table.offsets.data)[table.size]
+    cdef Py_ssize_t offsets_size = (<Py_ssize_t>table.size + 1) * sizeof(int64_t)
+    empty.slots = <Slot*>table_memory(sizeof(Slot) << table.bits)
+    if not (empty.slots and reserve(&empty.spellings, n_bytes + OVERREAD) and reserve(&empty.offsets, offsets_size)):
+        return False
+    memcpy(empty.slots, table.slots, sizeof(Slot) << table.bits)
+    memcpy(empty.spellings.data, table.spellings.data, n_bytes)
+    memcpy(empty.offsets.data, table.offsets.data, offsets_size)
+    empty.bits, empty.size = table.bits, table.size
+    return True
+
+
 cdef Span span_of(object word, Buffer* scratch) except *:
     """Spell a str into `scratch`. Python's own encoder would leave a copy on the string, and refuse surrogates."""
     if not isinstance(word, str):
@@ -169,6 +192,10 @@ cdef class WordTable:
         cdef Buffer scratch = Buffer(NULL, 0)
         cdef int32_t word_id
         cdef Py_ssize_t position
+        if isinstance(words, WordTable):
+            if not copy(&(<WordTable>words).table, &self.table):
+                raise MemoryError
+            return
         try:
             for position, word in enumerate(words):
                 word_id = add(&self.table, span_of(word, &scratch))
@@ -215,9 +242,7 @@ cdef class WordTable:
     def find(self, word):
         """The word's id, or -1."""
         cdef Buffer scratch = Buffer(NULL, 0)
-        cdef Span span = span_of(word, &scratch)
-        cdef int32_t word_id
-        find_all(&self.table, &span, 1, &word_id)
+        cdef int32_t word_id = find(&self.table, span_of(word, &scratch))
         free(scratch.data)
         return word_id
 
@@ -225,6 +250,19 @@ cdef class WordTable:
         if word not in self:
             raise ValueError(f"{word!r} is not among the words")
         return self.find(word)
+
+    def unusual(self):
+        """The ids of the words that hold anything but small ASCII letters, digits and apostrophes."""
+        cdef Span span
+        cdef Py_ssize_t word, i
+        found = []
+        for word in range(self.table.size):
+            span = spelling(&self.table, word)
+            for i in range(span.length):
+                if not (c"a" <= span.start[i] <= c"z" or c"0" <= span.start[i] <= c"9" or span.start[i] == c"'"):
+                    found.append(word)
+                    break
+        return found
 
     def find_each(self, WordTable words not None, int32_t[::1] ids):
         """Fill `ids` with the id here, or -1, of each word of another table."""

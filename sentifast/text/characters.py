@@ -11,7 +11,11 @@ MAX_BYTES = 13
 MAX_PIECES = 4
 
 DOTTED_I = "i\u0307"  # what case folding makes of the Turkish İ
-APOSTROPHES = "`´‘’ʼ′"
+APOSTROPHES = "`´‘’‛ʼ′＇｀"
+# Emoji that Unicode files as letters, mathematics or punctuation.
+STRAY_EMOJI = "ℹ↔⤴⤵◻◼◽◾〰〽"
+# Letters that compose with the one before: Korean vowels and finals, and two vowel signs of Kirat Rai.
+COMBINING_LETTERS = ((0x1161, 0x11C2), (0x16D67, 0x16D68))
 # Scripts written without spaces: Thai and Lao, Myanmar, Khmer, kana and bopomofo, then the Han blocks.
 UNSPACED_RANGES = (
     (0x0E00, 0x0EFF),
@@ -22,8 +26,19 @@ UNSPACED_RANGES = (
     (0xF900, 0xFAFF),
     (0x20000, 0x3FFFF),
 )
+SKIN_TONES = (0x1F3FB, 0x1F3FF)
+FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
+FLAG_TAGS = (0xE0020, 0xE007F)
+SYMBOLS = (0x2190, 0xFDFF)
+PICTOGRAPHS = (0x1F000, 0x1FAFF)  # also the emoji that are newer than this Python
+VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
+ZERO_WIDTH_SPACE = 0x200B
 PUNCTUATION_BY_NAME = {"QUESTION": "?", "EXCLAMATION": "!", "COMMA": ",", "SEMICOLON": ";"}
 PUNCTUATION_BY_CATEGORY = {"Pd": "-", "Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Po": "."}
+
+
+def _within(code: int, ranges: tuple[tuple[int, int], ...]) -> bool:
+    return any(low <= code <= high for low, high in ranges)
 
 
 def _fold_letter(letter: str) -> str:
@@ -37,8 +52,8 @@ def _fold_letter(letter: str) -> str:
 
 
 def combines(character: str) -> bool:
-    """Whether it belongs to the character before: a mark, or the vowel or final of a Korean syllable."""
-    return unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2"
+    """Whether it belongs to the character before."""
+    return unicodedata.category(character)[0] == "M" or _within(ord(character), COMBINING_LETTERS)
 
 
 def _separator(character: str, category: str) -> str:
@@ -60,20 +75,21 @@ def describe(character: str) -> tuple[int, str]:
     category = unicodedata.category(character)
     if character in APOSTROPHES:
         return SEPARATOR, "'"
-    if 0x1F3FB <= code <= 0x1F3FF or 0xE0020 <= code <= 0xE007F:  # skin tones, and the tags of regional flags
+    if character in STRAY_EMOJI:
+        return EMOJI, character
+    if _within(code, (SKIN_TONES, FLAG_TAGS)):
         return MODIFIER, character
-    if (category == "Cf" and code != 0x200B) or 0xFE00 <= code <= 0xFE0F or 0xE0100 <= code <= 0xE01EF:
+    if (category == "Cf" and code != ZERO_WIDTH_SPACE) or _within(code, VARIATION_SELECTORS):
         return IGNORED, ""
     if category[0] in "LMN":
         folded = _fold_letter(character)
         if combines(folded[0]):
             return MARK, folded
-        unspaced = category != "Nd" and any(low <= ord(folded[0]) <= high for low, high in UNSPACED_RANGES)
+        unspaced = category != "Nd" and _within(ord(folded[0]), UNSPACED_RANGES)
         return UNSPACED if unspaced else LETTER, folded
-    if 0x1F1E6 <= code <= 0x1F1FF:
+    if _within(code, (FLAG_LETTERS,)):
         return FLAG, character
-    # The second range also covers emoji that are newer than this Python.
-    if (category == "So" and 0x2190 <= code < 0xFE00) or 0x1F000 <= code <= 0x1FAFF:
+    if (category == "So" and _within(code, (SYMBOLS,))) or _within(code, (PICTOGRAPHS,)):
         return EMOJI, character
     return SEPARATOR, _separator(character, category)
 
@@ -101,3 +117,14 @@ def fold(word: str) -> str:
     if not word[0].isalnum() and "\u200d" in word:  # the joiners of an emoji sequence stay
         return "\u200d".join(map(fold, word.split("\u200d")))
     return unicodedata.normalize("NFC", "".join(map(_fold_character, word)).replace(DOTTED_I, "i"))
+
+
+def is_picture(token: str) -> bool:
+    """Whether a token is an emoji or an emoticon."""
+    if token.isascii():
+        return len(token) > 1 and (token[0] in ":;=^" or token[1] == "_" or token in ("<3", "</3"))
+    return _within(ord(token[0]), (PICTOGRAPHS,)) or unicodedata.category(token[0]) == "So"
+
+
+def without_skin_tone(emoji: str) -> str:
+    return "".join(character for character in emoji if not _within(ord(character), (SKIN_TONES,)))

@@ -1,6 +1,6 @@
 """A scikit-learn transformer from texts to counts of words and phrases."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Self
@@ -15,12 +15,13 @@ from sentifast.runtime import resolve_threads
 from sentifast.text import _count
 from sentifast.text.characters import fold
 from sentifast.text.documents import Tokenizer, as_documents
-from sentifast.text.ngrams import MAX_LENGTH, Ngrams
+from sentifast.text.ngrams import MAX_LENGTH, MAX_TOKENS, Ngrams
 from sentifast.text.tokens import Tokens, count_ids, encode
-from sentifast.text.vocabulary import Vocabulary
+from sentifast.text.vocabulary import as_vocabulary
 
 
-class TokenCounter(TransformerMixin, BaseEstimator):
+# As with CountVectorizer, the counts stay sparse whatever `transform_output` asks for.
+class TokenCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     """Count tokens and n-grams like `CountVectorizer`, compiled and in parallel.
 
     Input is texts or lists of tokens, and output a float32 CSR array. Columns hold words in order of first
@@ -29,7 +30,7 @@ class TokenCounter(TransformerMixin, BaseEstimator):
     Args:
         ngram_range: The shortest and longest n-grams, in tokens.
         min_df, max_df: Keep terms found in at least and at most this many documents, or this share of them.
-        max_features: Keep only this many of the most frequent terms.
+        max_features: Keep only this many of the most frequent terms; with `binary`, those in most documents.
         binary: Count a term once in each document.
         vocabulary: Fixed terms in column order, or a mapping of term to column. Spaces join a phrase's tokens.
         tokenizer: A function from a text to its tokens, in place of the built-in one.
@@ -81,13 +82,13 @@ class TokenCounter(TransformerMixin, BaseEstimator):
         tokens = encode(X, tokenizer=self.tokenizer, punctuation=self.punctuation, n_threads=threads)
         shortest, longest = self.ngram_range
         low, high = (n if isinstance(n, Integral) else n * len(tokens) for n in (self.min_df, self.max_df))
-        ngrams, grams = Ngrams.learn(tokens, [max(1, min(int(low), 2**30))] * (longest - 1), threads)
+        ngrams, grams = Ngrams.learn(tokens, [max(1, min(int(low), MAX_TOKENS))] * (longest - 1), threads)
         keep = np.arange(len(ngrams)) >= ngrams.first_id(shortest)
-        if low > 1 or high < len(tokens):
+        if low > 1 or high < len(tokens) or (self.binary and self.max_features is not None):
             spread = np.bincount(count_ids(grams, tokens.offsets, None, len(keep), threads).indices, None, len(keep))
             keep &= (low <= spread) & (spread <= high)
         if self.max_features is not None:
-            totals = _count.frequencies(grams.ravel(), len(keep), threads)
+            totals = spread if self.binary else _count.frequencies(grams.ravel(), len(keep), threads)
             keep[np.argsort(np.where(keep, -totals, 1), kind="stable")[self.max_features :]] = False
         if not keep.any():
             raise ValueError("the vocabulary is empty: the texts have no token, or min_df and max_df leave none")
@@ -135,18 +136,12 @@ class TokenCounter(TransformerMixin, BaseEstimator):
         return counts
 
     def _fix_vocabulary(self, vocabulary: Iterable[str] | Mapping[str, int]) -> None:
-        terms = Vocabulary(sorted(vocabulary) if isinstance(vocabulary, Set) else vocabulary).words[:]
-        if isinstance(vocabulary, Mapping):
-            if sorted(vocabulary.values()) != list(range(len(terms))):
-                raise ValueError("a vocabulary's columns must be 0, 1, 2 and so on, each used once")
-            terms.sort(key=vocabulary.__getitem__)
-        if not terms:
-            raise ValueError("the vocabulary is empty")
+        terms = as_vocabulary(vocabulary).words[:]
         shortest, longest = self.ngram_range
         self._unreachable = [
             term for term in terms if fold(term) != term or not shortest <= term.count(" ") + 1 <= longest
         ]
-        phrases = encode([term.split(" ", longest - 1) for term in terms])
+        phrases = encode(terms, tokenizer=lambda term: term.split(" ", longest - 1))
         self._ngrams, grams = Ngrams.learn(phrases, [1] * (longest - 1), 1)
         lengths = np.diff(phrases.offsets)
         self._terms = grams[phrases.offsets[1:] - 1, lengths - 1]

@@ -1,18 +1,68 @@
 """What counts as a collection of documents, and clear errors for what does not."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from sentifast.missing import is_null
+from sentifast.text._arrow import of_arrow
+from sentifast.text._texts import Texts, of_strings
+
+Sequence.register(Texts)
 Tokenizer = Callable[[str], Iterable[str]]
+SAMPLE_ROWS = 100
+SENTENCE_WORDS, SENTENCE_CHARACTERS = 4, 16  # less may be one token, such as a name
 
 
-def as_documents(documents: Any) -> Iterable[Any]:
-    """An iterable with one text or token list for each row. Rows are checked as they are read."""
-    if type(documents) is list:
+def _arrow_texts(documents: Any) -> Texts | None:
+    """Views of a column whose strings already lie in Arrow's buffers."""
+    if hasattr(documents, "iloc"):  # pandas would copy any other column to export it
+        column = documents.iloc[:, 0] if documents.shape[1:] == (1,) else documents
+        if column.ndim != 1 or getattr(column.dtype, "storage", None) != "pyarrow":
+            return None
+        documents = column.array.__arrow_array__()
+    if not (hasattr(documents, "__arrow_c_array__") or hasattr(documents, "__arrow_c_stream__")):
+        return None
+    if str(getattr(documents, "dtype", "")) == "Object":  # polars cannot export it
+        return None
+    if hasattr(type(documents), "validate"):  # only pyarrow knows the sizes of its buffers
+        documents.validate()
+    return of_arrow(documents)
+
+
+def texts_of_rows(documents: Iterable[Any], any_phrase: bool = False) -> Iterable[Any]:
+    """Tell the rows of a table, such as `cursor.fetchall()` gives, from lists of tokens by the first few.
+
+    Rows all have the same length, and hold a sentence or are tuples of one cell. With `any_phrase`, two words in
+    a lone cell are enough.
+    """
+    rest = iter(documents)
+    sample = list(islice(rest, 1))
+    if sample and _is_row(sample[0]):
+        sample += islice(rest, SAMPLE_ROWS)
+    documents = chain(sample, rest) if rest is documents or not isinstance(documents, Sized) else documents
+    if not (sample and all(_is_row(row) and len(row) == len(sample[0]) for row in sample)):
         return documents
+    phrases = [cell for row in sample for cell in row if isinstance(cell, str) and len(cell.split()) > 1]
+    has_sentence = any(len(cell) >= SENTENCE_CHARACTERS and len(cell.split()) >= SENTENCE_WORDS for cell in phrases)
+    if len(sample[0]) == 1 and (
+        has_sentence or (any_phrase and phrases) or not isinstance(sample[0], list | np.ndarray)
+    ):
+        cells = (row[0] if _is_row(row) and len(row) == 1 else row for row in documents)
+        return list(cells) if isinstance(documents, Sized) else cells
+    if has_sentence:
+        raise ValueError(f"expected one column of texts, but got rows of {len(sample[0])} values; select the column")
+    return documents
+
+
+def _is_row(document: Any) -> bool:
+    return isinstance(document, Sequence | np.ndarray) and not isinstance(document, str | bytes | bytearray)
+
+
+def _python_documents(documents: Any) -> Iterable[Any]:
     if isinstance(documents, str | bytes | os.PathLike):
         raise ValueError("expected a list of texts, but got a single string or path; for one text, write [text]")
     if isinstance(documents, Mapping) or hasattr(documents, "nnz") or not isinstance(documents, Iterable):
@@ -23,11 +73,62 @@ def as_documents(documents: Any) -> Iterable[Any]:
         if shape[1:] != (1,):
             raise ValueError(f"expected one column of texts, but got a table of shape {shape}; select the column")
         return np.asarray(documents).ravel().tolist()
-    # Columns of Arrow, pandas, Polars and NumPy hand over Python strings fastest all at once.
+    # Columns of Arrow, pandas, Polars and NumPy hand over Python objects fastest all at once.
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(documents, method):
-            return getattr(documents, method)()
-    return documents
+            return texts_of_rows(getattr(documents, method)())
+    return texts_of_rows(documents)
+
+
+def _in_place(documents: Any) -> Iterable[Any]:
+    if isinstance(documents, Texts):
+        return documents
+    if type(documents) is list:
+        return documents if documents and isinstance(documents[0], str) else texts_of_rows(documents)
+    texts = _arrow_texts(documents)
+    return _python_documents(documents) if texts is None else texts
+
+
+def _missing_text(row: int, value: Any) -> ValueError:
+    return ValueError(f"the text at row {row} is missing ({value}); drop that row, or fill it with ''")
+
+
+def as_column(documents: Any, keep: bool = False) -> Any:
+    """The documents for compiled code: `Texts` if they are all texts at hand, and else an iterable of them.
+
+    With `keep`, a stream is gathered, so that the result can be read twice.
+    """
+    column = _in_place(documents)
+    if keep and not isinstance(column, list | Texts):
+        column = list(column)
+    if type(column) is list:
+        return of_strings(column) or column
+    if column is not documents and isinstance(column, Texts) and (missing := column.missing).any():
+        raise _missing_text(int(missing.argmax()), None)
+    return column
+
+
+def as_documents(documents: Any) -> Iterable[Any]:
+    """An iterable with one text or token list for each row, as Python objects. Rows are checked as they are read."""
+    column = _in_place(documents)
+    if not isinstance(column, Texts):
+        return column
+    texts: list[str | None] = list(column[:])
+    for row in np.flatnonzero(column.missing).tolist() if column is not documents else ():
+        texts[row] = None
+    return texts
+
+
+def fill_missing(documents: Any) -> tuple[Any, np.ndarray]:
+    """The documents with an empty text for each missing one, and a mask of those. Arrow strings are not copied."""
+    if hasattr(documents, "ids") and hasattr(documents, "lacks_marks"):  # Tokens have none
+        return documents, np.zeros(len(documents), bool)
+    column = as_column(_in_place(documents), keep=True)
+    if isinstance(column, Texts):
+        return column, column.missing
+    missing = [not isinstance(document, str | list) and is_null(document) for document in column]
+    filled = ["" if is_missing else document for document, is_missing in zip(column, missing, strict=True)]
+    return filled, np.array(missing, bool)
 
 
 def as_tokens(document: Any, row: int, tokenizer: Tokenizer | None = None) -> Iterable[str]:
@@ -41,8 +142,8 @@ def as_tokens(document: Any, row: int, tokenizer: Tokenizer | None = None) -> It
         raise TypeError(f"row {row} is bytes; decode it to str first")
     if isinstance(document, Iterable) and not isinstance(document, Mapping):
         return document
-    if document is None or str(document) in ("nan", "<NA>", "NaT"):
-        raise ValueError(f"the text at row {row} is missing ({document}); drop that row, or fill it with ''")
+    if is_null(document):
+        raise _missing_text(row, document)
     raise TypeError(f"row {row} is of type {type(document).__name__}; expected a text or a list of tokens")
 
 

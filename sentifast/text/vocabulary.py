@@ -1,6 +1,6 @@
 """A fixed list of words to count."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-def _positions(words: WordTable, among: WordTable) -> np.ndarray:
-    positions = np.empty(len(words), np.int32)
-    among.find_each(words, positions)
-    return positions
+def positions(words: WordTable, among: WordTable) -> np.ndarray:
+    """The id in another table of each word, or -1."""
+    ids = np.empty(len(words), np.int32)
+    among.find_each(words, ids)
+    return ids
 
 
 class Vocabulary:
@@ -36,9 +37,9 @@ class Vocabulary:
     def columns(self, tokens: Tokens) -> np.ndarray:
         """The position here of each of `tokens.words`, or -1."""
         if len(tokens.words) <= len(self):
-            return _positions(tokens.words, self.words)
+            return positions(tokens.words, self.words)
         columns = np.full(len(tokens.words) + 1, -1, np.int32)  # the last takes the words that are not there
-        columns[_positions(self.words, tokens.words)] = np.arange(len(self))
+        columns[positions(self.words, tokens.words)] = np.arange(len(self))
         return columns[:-1]
 
     def encode(
@@ -58,12 +59,28 @@ class Vocabulary:
             return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads, respell)
         if documents.words is self.words:
             return documents
-        columns = self.encode([documents.words[:]], respell=respell).ids if respell else self.columns(documents)
-        ids = np.append(columns, np.int32(-1))[documents.ids]
-        return Tokens(ids, documents.offsets, self.words, documents.punctuation)
+        columns = self.columns(documents)
+        if respell:
+            for word in np.flatnonzero(columns < 0).tolist():
+                columns[word] = self.words.find(respell(documents.words[word]))
+        return documents.renumber(columns, self.words)
 
     def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":
         """A float32 matrix with a row for each text, token list or document of a `Tokens`, and a column a word."""
         if isinstance(documents, Tokens):
             return documents.counts(self.columns(documents), len(self), n_threads)
         return self.encode(documents, tokenizer=tokenizer, n_threads=n_threads).counts(n_threads=n_threads)
+
+
+def as_vocabulary(words: Vocabulary | Iterable[str] | Mapping[str, int]) -> Vocabulary:
+    """A `vocabulary` argument: words in the order of their columns, a set of them, or a mapping of word to column."""
+    if isinstance(words, Mapping):
+        if sorted(words.values()) != list(range(len(words))):
+            raise ValueError("a vocabulary's columns must be 0, 1, 2 and so on, each used once")
+        words = sorted(words, key=words.__getitem__)
+    vocabulary = (
+        words if isinstance(words, Vocabulary) else Vocabulary(sorted(words) if isinstance(words, Set) else words)
+    )
+    if not len(vocabulary):
+        raise ValueError("the vocabulary is empty")
+    return vocabulary

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import sentifast as sf
 from sentifast import storage
-from sentifast.lexicon import scope
 
 LEXICON = sf.Lexicon({"good": 1, "bad": -1, "love": 0.5, "stun": 0.25, "Happy": 0.75, "not": -0.5, ":)": 0.5})
 
@@ -46,8 +45,9 @@ def test_bad_entries_are_named(mapping):
         ("not good", [-0.75]),
         ("It isn't really all that bad", [0.75]),
         ("not now. Good", [1]),
-        ("not new but good", [1]),
-        ("not one of the many good ones", [1]),
+        ("not new but good", [1.5]),
+        ("not one of the many old good ones", [1]),
+        ("very good although slightly bad", [1.3, -0.3]),
         ("a table", []),
         ("", []),
     ],
@@ -81,13 +81,13 @@ def test_scores_match_a_plain_loop(documents):
     expected = []
     for document in documents:
         values, reach = [], 0
-        for token in document:
-            values.append({"good": 1, "bad": -1}.get(token, 0) * (-0.75 if reach > 0 else 1))
-            reach = 4 if token == "not" else 0 if token in ("but", ",") else reach - 1
+        last_but = max((place for place, token in enumerate(document[:-1]) if token == "but"), default=None)
+        for place, token in enumerate(document):
+            weight = 1 if last_but is None else 0.5 if place < last_but else 1.5
+            values.append({"good": 1, "bad": -1}.get(token, 0) * weight * (-0.75 if reach > 0 else 1))
+            reach = 3 if token == "not" else 0 if token in ("but", ",") else reach - 1
         expected.append(sum(values) / (np.abs(values).sum() + 1))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scope, "CHUNK_TOKENS", 10)
-        assert LEXICON.score(documents).tolist() == pytest.approx(expected)
+    assert LEXICON.score(documents).tolist() == pytest.approx(expected)
 
 
 def test_restriction_keeps_the_words_in_use(induced):

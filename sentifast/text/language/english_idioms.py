@@ -6,6 +6,7 @@ Contractions are spelt out before these are matched, so "can not" covers "can't"
 from itertools import product
 
 # Plain words, and the phrases that they replace. Commas part the phrases, and bars the choices for one word.
+# Of the choices among the plain words, a model reads the first that it knows.
 _FUNCTION = {
     "not": (
         "not yet, anything but, far from, nowhere near, by no means, in no way, no longer, not exactly, "
@@ -13,7 +14,6 @@ _FUNCTION = {
     ),
     "has not": "has|have yet to",
     "only": "nothing but",
-    "almost": "all but",
     "must": "can|could not help but, no choice but",
     "and": "not to mention, as well as, last but not least",
     "truly": (
@@ -33,10 +33,10 @@ _PRAISE = {
         "without a|any hitch|hiccup|problem|problems|issue|issues, can|could not complain, "
         "nothing to complain about, not half|too bad|shabby, does|did the trick|job, gets|got the job done, "
         "fits|fit the bill, thumbs up, up to scratch|par|snuff, worth a try|look|visit|watch|read, "
-        "bang for the|your|my buck, grew|grows on me|you, look|looking forward to, "
+        "bang for the|your|my buck, grew|grows on me|you, "
         "hassle|trouble|pain|stress|worry - free, hassle|trouble|pain|stress|worry free, guilty pleasure"
     ),
-    "great": (
+    "great|good": (
         "can not go wrong, can|could not beat it|that|this|the, hard to beat, can not be beat|beaten, "
         "works|worked|work like a charm|dream, hit|hits the spot, spot on, on point, top notch, top - notch, "
         "first rate|class, first - rate|class, a cut above, breath of fresh air, made|makes my day, "
@@ -45,9 +45,9 @@ _PRAISE = {
         "do not miss it|this, kicks|kick|kicked ass|butt, bad ass, the bee's knees, the real deal, "
         "never|not disappoints, did|does|will not disappoint, will not be disappointed|sorry, will not regret, "
         "never lets|let me|you|us down, what's not to like|love, what is not to like|love, never looked back, "
-        "five|5 stars, five|5 - star, had a blast, edge of my|your|our seat|seats"
+        "had a blast, edge of my|your|our seat|seats"
     ),
-    "excellent": (
+    "excellent|great|good": (
         "could|can not be|get better, could|can not be|get any|much better, could not have been|gone better|nicer, "
         "could not be nicer|easier|friendlier, could not have been easier|friendlier|kinder, "
         "could|can not ask for more|better, could not have asked for more|better, "
@@ -57,15 +57,15 @@ _PRAISE = {
         "blew|blows me|us away, blown away, blew|blows my mind, mind blowing, mind - blowing, "
         "knocked|knocks my|your socks off, knocked|hit it out of the park, drop dead gorgeous"
     ),
-    "very happy": (
+    "very happy|very good": (
         "could|can not be happier, could not have been happier, could|can not be more pleased|satisfied|happy, "
         "could not have been more pleased|satisfied|happy, never been happier, never been so|more happy|pleased, "
         "over the moon, on cloud nine, on top of the world, tickled pink"
     ),
-    "very helpful": "could not have been more helpful|accommodating, could not be more helpful|accommodating",
-    "highly recommend": "can|could not recommend|praise ... enough, can not speak|say ... enough",
+    "very helpful|very good": "could not have been more helpful|accommodating, could not be more helpful|accommodating",
+    "highly recommend|very good": "can|could not recommend|praise ... enough, can not speak|say ... enough",
     "thank": "can|could not thank ... enough",
-    "love": (
+    "love|great|good": (
         "can|could not get enough, can|could not put it|this down, can not|hardly wait to|for, "
         "can|could not live without, head over heels, can|could not stop smiling|laughing"
     ),
@@ -79,29 +79,29 @@ _COMPLAINT = {
         "the last straw, good riddance, thanks for nothing, yeah right, not my cup of tea, not a fan, "
         "not a big|huge fan, good luck with that, so much for, too good to be true, a far cry from"
     ),
-    "terrible": (
+    "terrible|bad": (
         "could|can not be|get worse, could|can not be|get any|much worse, could not have been|gone worse|ruder, "
         "never seen|had|tasted|read|heard a worse, never been worse, from bad to worse, never again, "
         "rip|ripped off, rip - off, daylight|highway robbery, down the drain, save your money|time, "
         "do not bother, do not waste, steer clear, stay away, train wreck, hot mess, dumpster fire, "
         "piece of junk|crap|garbage|shit, zero stars, want my money back, a bad taste in, watching paint dry"
     ),
-    "disappointing": (
+    "disappointing|bad": (
         "let me|us down, a let down, a let - down, fell|falls|fall short|flat, missed|misses the mark, "
         "much|lot|something to be desired, could|should have been better, could|should have been much|far better, "
         "could be better, expected|expecting better|more, hoped|hoping for better|more, "
         "have|had seen|had better, seen better days, not live up to, not cut it, not all it's cracked up to be"
     ),
-    "very disappointed": (
+    "very disappointed|very bad": (
         "could not be more disappointed|unhappy, could not have been more disappointed, never been so|more disappointed"
     ),
-    "mediocre": (
+    "mediocre|bad": (
         "nothing special, nothing to write home about, no great shakes, so - so, run of the mill, "
         "run - of - the - mill, hit or|and miss"
     ),
-    "hate": "can|could not stand|bear, fed up, sick and tired, sick of, had it with, on my nerves, drives me nuts|mad",
-    "boring": "could not care less, bored to tears|death, put|puts me to sleep",
-    "overpriced": "an arm and a leg, through the nose",
+    "hate|bad": "can|could not stand|bear, fed up, sick and tired, sick of, had it with, on my nerves",
+    "boring|bad": "could not care less, bored to tears|death, put|puts me to sleep",
+    "overpriced|expensive": "an arm and a leg, through the nose",
 }
 
 

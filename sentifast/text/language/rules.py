@@ -86,9 +86,9 @@ class Language:
         participle_endings: The endings of words that are no adjectives for that purpose, as in "terribly acted".
         adjectives: The exceptions to those endings.
         spellings: What to read in place of a word, such as {"isn't": "is not"}.
-        idioms: What to read in place of a phrase, after `spellings`. In "a b ... c", "a b" is replaced if "c"
-            follows shortly.
-        stand_ins: For a word that a model lacks, the words to try in its place, with spaces between them.
+        idioms: What to read in place of a phrase, after `spellings`, in no more words than it has. Of
+            "great|good", a model reads the first that it knows. In "a b ... c", "a b" is replaced if "c" follows soon.
+        stand_ins: For a word that a model lacks, the words to try in its place, such as {"😍": "love|good"}.
         inflections: Regular endings, as (ending, what it replaces, part of speech of the base form).
         doubles_consonants: Whether a short word doubles its last consonant before an ending, as in "winning".
         suffixes, deriving_suffixes, negating_suffixes: Word formation, as (suffix, what it replaces).
