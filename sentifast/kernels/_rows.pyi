@@ -1,6 +1,6 @@
 from numpy import ndarray
 
-from sentifast.kernels.newton import Search
+from sentifast.kernels.search import Search
 
 def row_dots(A: ndarray, B: ndarray, out: ndarray, n_threads: int) -> None: ...
 def add_rows(A: ndarray, scales: ndarray, B: ndarray, out: ndarray, n_threads: int) -> None: ...

@@ -39,8 +39,10 @@ def row_dots(const float[:, ::1] A, const float[:, ::1] B, double[::1] out, int 
 def add_rows(const float[:, ::1] A, const float[:] scales, const float[:, ::1] B, float[:, ::1] out, int n_threads):
     """out = A + scales[:, None] B, where B may have one row for all."""
     cdef Py_ssize_t row, stride = B.shape[0] > 1
+    cdef bint in_place = &out[0, 0] == &A[0, 0]
     for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
-        memcpy(&out[row, 0], &A[row, 0], A.shape[1] * sizeof(float))
+        if not in_place:
+            memcpy(&out[row, 0], &A[row, 0], A.shape[1] * sizeof(float))
         add_scaled(&out[row, 0], scales[row], &B[row * stride, 0], A.shape[1])
 
 
@@ -139,7 +141,7 @@ cdef bint advance(const Search *s, float count, const float *observed, double lo
 
 def advance_search(search, const int64_t[::1] rows, const double[::1] log_z, float[:, ::1] mean,
                    unsigned char[::1] done, int n_threads):
-    """Advance `rows` of a `newton.Search`, given log Z and E[r] at their trial points. `mean` is overwritten."""
+    """Advance `rows` of a `Search`, given log Z and E[r] at their trial points. `mean` is overwritten."""
     cdef const float[::1] variances = search.variances, counts = search.counts
     cdef const float[:, ::1] observed = search.observed
     cdef float[:, ::1] trial = search.trial, theta = search.theta, gradient = search.gradient

@@ -36,19 +36,29 @@ cdef float[:, ::1] row_scratch(const int64_t[::1] indptr, int weighting, int n_t
 
 
 def matmul(const float[::1] data, const int32_t[::1] indices, const int64_t[::1] indptr, int weighting,
-           const float[:, ::1] B, float[:, ::1] out, int isa, int n_threads):
-    """out = weighting(X) B."""
-    cdef Py_ssize_t row, n
+           const float[:, ::1] B, float[:, ::1] out, bint add, int isa, int n_threads):
+    """out = weighting(X) B, or with `add`, out += weighting(X) B."""
+    cdef Py_ssize_t row, n, k, K = B.shape[1]
     cdef const float *values = &data[0]
     cdef const int32_t *columns = &indices[0]
     cdef float[:, ::1] scratch = row_scratch(indptr, weighting, n_threads)
-    for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=32):
+    cdef float[:, ::1] products = np.empty((n_threads, K + 32), np.float32)
+    cdef float *product
+    cdef float *total
+    for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=64):
         n = indptr[row + 1] - indptr[row]
+        if add and not n:
+            continue
+        total = &out[row, 0]
+        product = &products[threadid(), 0] if add else total
         sf_gather(isa, weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0]), columns + indptr[row], n,
-                  &B[0, 0], B.shape[1], &out[row, 0])
+                  &B[0, 0], K, product)
+        if add:
+            for k in range(K):
+                total[k] += product[k]
 
 
-cdef double total(const float *values, int64_t n) noexcept nogil:
+cdef double add_up(const float *values, int64_t n) noexcept nogil:
     cdef double result = 0
     cdef int64_t i
     for i in range(n):
@@ -62,7 +72,7 @@ def row_sums(const float[::1] data, const int64_t[::1] indptr, int weighting, do
     cdef float[:, ::1] scratch = row_scratch(indptr, weighting, n_threads)
     for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=64):
         n = indptr[row + 1] - indptr[row]
-        out[row] = total(weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0]), n)
+        out[row] = add_up(weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0]), n)
 
 
 def scale_rows(const float[::1] data, const int64_t[::1] indptr, const float[::1] scales, float[::1] out,

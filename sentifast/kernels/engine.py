@@ -1,30 +1,44 @@
 """The building blocks of the vector model, each on the compiled kernel or on its NumPy twin."""
 
+import math
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from sentifast import runtime
-from sentifast.kernels import twins
+from sentifast.kernels import _products, _rows, _sampled, _softmax, _sparse, twins
 from sentifast.kernels.checks import SparseRows
-from sentifast.runtime.blas import blas_threads
+from sentifast.kernels.sampling import Panels
+from sentifast.kernels.search import Search
+from sentifast.runtime import blas_threads
 
-# isort: split
-# Importing `runtime` first turns a missing build into an error that says how to make one.
-from sentifast.kernels import _products, _rows, _softmax, _sparse
-
-if TYPE_CHECKING:
-    from sentifast.kernels.newton import Search
-
+Moments = tuple[np.ndarray, np.ndarray]  # each document's log Z, and its mean word vector
 Weighting = Literal["raw", "root", "presence"]
 WEIGHTINGS = ("raw", "root", "presence")
+LINE_FLOATS = 16
+SMALL_ARRAY = 10_000  # floats below which NumPy has the shorter call
+SLICE_PRODUCTS = 1 << 32  # multiply-adds between two looks for Ctrl-C
+LEAVE_OUT = 0
 PARALLEL_WORK = 400_000  # multiply-adds that repay waking the other threads
 
 
 def floats(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array, np.float32)
+
+
+def empty_floats(*shape: int) -> np.ndarray:
+    """A float32 array that starts on a cache line, so that gathering one of its rows reads as few lines as can be."""
+    size = math.prod(shape)
+    memory = np.empty(size + LINE_FLOATS, np.float32)
+    start = -(memory.ctypes.data // 4) % LINE_FLOATS
+    return memory[start : start + size].reshape(shape)
+
+
+def take_rows(X: SparseRows, rows: np.ndarray) -> SparseRows:
+    """Some of X's rows, given by their rising numbers."""
+    return X if len(rows) == X.n_rows else SparseRows.of(X.to_scipy()[rows])
 
 
 @dataclass(frozen=True)
@@ -79,11 +93,58 @@ class Engine:
             _softmax.softmax_pass(*arguments, observed, runtime.isa, self._threads(R.size * len(theta)))
         return log_z, mean
 
-    def matmul(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """A B in float32, for a tall A and a small B."""
+    def sampled_pass(
+        self,
+        R: np.ndarray,
+        b: np.ndarray,
+        theta: np.ndarray,
+        X: SparseRows,
+        panels: Panels,
+        *,
+        with_mean: bool = False,
+        weights: np.ndarray | None = None,
+        ceiling: np.ndarray | None = None,
+        sums: np.ndarray | None = None,
+    ) -> Moments:
+        """`softmax_pass`, estimated from each document's own words in X and its panel's sample of the others.
+
+        No row of X may be empty or repeat a word. `sums` is float32 and gains only the sample's part, which
+        `add_own_sums` completes.
+        """
+        log_z = np.empty(len(theta))
+        mean = np.empty(theta.shape if with_mean else (0, 0), np.float32)
+        R, b, theta = floats(R), floats(b), floats(theta)
+        panel_work = panels.samples.shape[1] * R.shape[1]
+        for first, last in runtime.row_slices(panels.starts * panel_work, SLICE_PRODUCTS):
+            some = panels._replace(starts=panels.starts[first : last + 1], samples=panels.samples[first:last])
+            arguments = R, b, theta, X, some, weights, ceiling, log_z, mean if with_mean else None, sums
+            if self.backend == "numpy":
+                twins.sampled_pass(*arguments)
+            else:
+                _sampled.sampled_pass(*arguments, runtime.isa, self._threads(panel_work * len(theta)), LEAVE_OUT)
+        return log_z, mean
+
+    def add_own_sums(
+        self,
+        R: np.ndarray,
+        b: np.ndarray,
+        theta: np.ndarray,
+        by_word: SparseRows,
+        log_scales: np.ndarray,
+        sums: np.ndarray,
+    ) -> None:
+        """sums[w] += Σ_d exp(θ_d·r_w + b_w + log_scales_d) [θ_d, 1], over the documents that hold word w."""
+        arguments = floats(R), floats(b), floats(theta), by_word, floats(log_scales), sums
+        if self.backend == "numpy":
+            twins.add_own_sums(*arguments)
+        else:
+            _sampled.add_own_sums(*arguments, runtime.isa, self._threads(len(by_word.data) * R.shape[1]))
+
+    def matmul(self, A: np.ndarray, B: np.ndarray, *, out: np.ndarray | None = None) -> np.ndarray:
+        """A B in float32, for a tall A and a small B. `out` may be A."""
+        out = empty_floats(len(A), B.shape[1]) if out is None else out
         if self.backend == "numpy" or not A.size:
-            return floats(A) @ floats(B)
-        out = np.empty((len(A), B.shape[1]), np.float32)
+            return np.matmul(floats(A), floats(B), out=out)
         _products.matmul(floats(A), floats(B), out, runtime.isa, self._threads(out.size * len(B)))
         return out
 
@@ -105,22 +166,31 @@ class Engine:
         _rows.row_dots(floats(A), floats(B), out, self._threads(4 * A.size))
         return out
 
-    def add_rows(self, A: np.ndarray, scales: float | np.ndarray, B: np.ndarray) -> np.ndarray:
-        """A + scales · B in float32, with one scale or one for each row. B may be a single row."""
+    def add_rows(
+        self, A: np.ndarray, scales: float | np.ndarray, B: np.ndarray, *, out: np.ndarray | None = None
+    ) -> np.ndarray:
+        """A + scales · B in float32, with one scale or one for each row. B may be a single row, and `out` may be A."""
         scales = np.asarray(scales, np.float32)
-        if self.backend == "numpy" or 4 * A.size < PARALLEL_WORK:
-            return floats(A) + scales[..., None] * floats(B)
-        out, threads = np.empty(A.shape, np.float32), self._threads(4 * A.size)
-        _rows.add_rows(floats(A), np.broadcast_to(scales, len(A)), floats(np.atleast_2d(B)), out, threads)
+        if self.backend == "numpy" or A.size < SMALL_ARRAY:
+            return np.add(floats(A), scales[..., None] * floats(B), out=out)
+        out = empty_floats(*A.shape) if out is None else out
+        B, threads = floats(np.atleast_2d(B)), self._threads(4 * A.size)
+        _rows.add_rows(floats(A), np.broadcast_to(scales, len(A)), B, out, threads)
         return out
 
-    def sparse_matmul(self, X: SparseRows, B: np.ndarray, weighting: Weighting = "raw") -> np.ndarray:
-        """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive."""
+    def sparse_matmul(
+        self, X: SparseRows, B: np.ndarray, weighting: Weighting = "raw", *, add_to: np.ndarray | None = None
+    ) -> np.ndarray:
+        """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive.
+
+        With `add_to`, the product is added to that array, and the array is returned.
+        """
         if self.backend == "numpy" or not len(X.data):
-            return twins.weighted(X, weighting).to_scipy() @ floats(B)
-        out = np.empty((X.n_rows, B.shape[1]), np.float32)
-        threads = self._threads(len(X.data) * B.shape[1])
-        _sparse.matmul(X.data, X.indices, X.indptr, WEIGHTINGS.index(weighting), floats(B), out, runtime.isa, threads)
+            product = twins.weighted(X, weighting).to_scipy() @ floats(B)
+            return product if add_to is None else np.add(add_to, product, out=add_to)
+        out = empty_floats(X.n_rows, B.shape[1]) if add_to is None else add_to
+        threads, code = self._threads(len(X.data) * B.shape[1]), WEIGHTINGS.index(weighting)
+        _sparse.matmul(X.data, X.indices, X.indptr, code, floats(B), out, add_to is not None, runtime.isa, threads)
         return out
 
     def row_sums(self, X: SparseRows, weighting: Weighting = "raw") -> np.ndarray:
@@ -154,22 +224,24 @@ class Engine:
         stiff: np.ndarray | None = None,
         stiffness: float = 0.0,
         softness: float = 0.0,
+        out: np.ndarray | None = None,
     ) -> np.ndarray:
         """Each row's Newton step under the curvature count · (diag(variances) + stiffness · stiff stiffᵀ) + ridge.
 
         The softmax grows exponentially where this model grows linearly, so `softness` shortens a step whose length
-        in the norm of `variances` is z to log(1 + softness · z) / softness.
+        in the norm of `variances` is z to log(1 + softness · z) / softness. `out` may be `gradient`.
         """
         ridges = np.broadcast_to(np.asarray(ridge, np.float32), len(counts))
         stiff = None if stiff is None else floats(stiff)
         arguments = floats(gradient), floats(counts), floats(variances), ridges, stiff, stiffness, softness
+        out = empty_floats(*gradient.shape) if out is None else out
         if self.backend == "numpy":
-            return twins.newton_rows(*arguments)
-        step = np.empty(gradient.shape, np.float32)
-        _rows.newton_rows(*arguments, step, self._threads(16 * step.size))
-        return step
+            out[:] = twins.newton_rows(*arguments)
+        else:
+            _rows.newton_rows(*arguments, out, self._threads(16 * out.size))
+        return out
 
-    def advance_search(self, search: "Search", rows: np.ndarray, log_z: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    def advance_search(self, search: Search, rows: np.ndarray, log_z: np.ndarray, mean: np.ndarray) -> np.ndarray:
         """Judge the trial points of `rows`, propose the next ones, and say which rows have converged."""
         if self.backend == "numpy":
             return twins.advance_search(search, rows, log_z, mean)
@@ -192,7 +264,7 @@ class Engine:
         """The weighted mean of A's rows, and the eigenvalues and eigenvectors of their covariance."""
         weights = weights / weights.sum()
         mean = self.weighted_sum(weights, A)
-        centred = A - floats(mean)
+        centred = self.add_rows(A, -1, mean)
         return mean, *eigen(self.gram(centred, centred, weights))
 
 

@@ -1,51 +1,79 @@
 """Each document's MAP θ, with the words held fixed."""
 
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sentifast.arguments import check_number
-from sentifast.kernels.checks import as_counts, as_floats, as_word_parameters, check_penalty
-from sentifast.kernels.engine import Engine, floats
-from sentifast.runtime import require_memory
+from sentifast.kernels.checks import SparseRows, as_counts, as_floats, as_word_parameters, check_penalty
+from sentifast.kernels.engine import Engine, Moments, floats, take_rows
+from sentifast.kernels.sampling import PANEL_DOCUMENTS, WordSamples
+from sentifast.kernels.search import Search
+from sentifast.runtime import even_slices, require_memory
 
-HISTORY = 8  # secant pairs for each document
-BLOCK_FLOATS = 1 << 19  # documents × dimensions searched together, which bounds the memory for the pairs
+BLOCK_FLOATS = 1 << 19  # documents × dimensions searched together, which bounds the memory for the secants
+MAX_STEPS = 200
 
 
-class Search:
-    """The state of a block of documents, in the basis where the shared curvature is diagonal."""
+def _converge(search: Search, softmax: Callable[[np.ndarray], Moments], max_iter: int, engine: Engine) -> int:
+    """Iterate, dropping documents as they converge. Returns how many did not."""
+    rows = np.flatnonzero(search.counts)
+    for _ in range(max_iter + 1):
+        if not len(rows):
+            break
+        rows = rows[~engine.advance_search(search, rows, *softmax(rows))]
+    return len(rows)
 
-    def __init__(
-        self,
-        observed: np.ndarray,
-        counts: np.ndarray,
-        start: np.ndarray,
-        variances: np.ndarray,
-        ridge: float,
-        tol: float,
-    ) -> None:
-        self.observed, self.counts, self.variances, self.ridge, self.tol = observed, counts, variances, ridge, tol
-        self.theta, self.trial, self.gradient = start.copy(), start.copy(), np.zeros_like(start)
-        self.value = np.zeros(len(start))
-        self.accepted = np.zeros(len(start), np.int64)
-        self.pairs = np.zeros((len(start), HISTORY, 2, start.shape[1]), np.float32)  # a move, and the gradient's fall
 
-    def run(self, R: np.ndarray, b: np.ndarray, max_iter: int, engine: Engine) -> int:
-        """Iterate, dropping documents as they converge. Returns how many did not."""
-        rows = np.flatnonzero(self.counts)
-        if self.theta.any():
-            log_z, mean = engine.softmax_pass(R, b, self.trial[rows], with_mean=True)
-        else:  # at θ = 0 every document has the same distribution
-            log_z, mean = (x.repeat(len(rows), 0) for x in engine.softmax_pass(R, b, self.trial[:1], with_mean=True))
-        for remaining in range(max_iter, -1, -1):
-            rows = rows[~engine.advance_search(self, rows, log_z, mean)]
-            if not (len(rows) and remaining):
-                break
-            log_z, mean = engine.softmax_pass(R, b, self.trial[rows], with_mean=True)
-        return len(rows)
+@dataclass(frozen=True)
+class ThetaSolver:
+    """`newton_theta` for checked arrays, and with a `sample`, on the sampled softmax."""
+
+    R: np.ndarray
+    b: np.ndarray
+    doc_reg: float
+    engine: Engine
+    sample: WordSamples | None = None
+
+    def solve(
+        self, counts: SparseRows, tol: float, max_iter: int = MAX_STEPS, start: ArrayLike | None = None
+    ) -> np.ndarray:
+        check_number("tol", tol, 0)
+        check_number("max_iter", max_iter, 1, integer=True)
+        engine, D, K = self.engine, counts.n_rows, self.R.shape[1]
+        require_memory(4 * D * K + 32 * K * K, f"θ for {D:,} documents in {K:,} dimensions")
+        theta = np.zeros((D, K), np.float32) if start is None else as_floats("start", start, (D, K)).copy()
+        unconverged, b = 0, self.b - self.b.max()
+        with engine.blas():
+            centre, variances, axes = engine.principal_axes(self.R, np.exp(b))
+            rotated = replace(self, R=engine.matmul(self.R - floats(centre), axes), b=b)
+            for first, last in even_slices(D, K, BLOCK_FLOATS):
+                block = counts.between(first, last)
+                lengths = floats(engine.row_sums(block))
+                first_trial = engine.matmul(theta[first:last], axes) * (lengths > 0)[:, None]
+                observed = engine.sparse_matmul(block, rotated.R)
+                search = Search(observed, lengths, first_trial, floats(variances), 2.0 * self.doc_reg, tol)
+                unconverged += _converge(search, partial(rotated._softmax, block, search.trial), max_iter, engine)
+                theta[first:last] = engine.matmul(search.theta, axes.T)
+        if unconverged:
+            message = f"{unconverged:,} of {D:,} documents did not reach tol={tol:g} in max_iter={max_iter} steps"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+        return theta
+
+    def _softmax(self, block: SparseRows, theta: np.ndarray, rows: np.ndarray) -> Moments:
+        engine, theta = self.engine, theta[rows]
+        if self.sample:
+            panels = self.sample.panels(np.arange(len(rows)) // PANEL_DOCUMENTS)
+            return engine.sampled_pass(self.R, self.b, theta, take_rows(block, rows), panels, with_mean=True)
+        if theta.any():
+            return engine.softmax_pass(self.R, self.b, theta, with_mean=True)
+        log_z, mean = engine.softmax_pass(self.R, self.b, theta[:1], with_mean=True)  # the same for every document
+        return log_z.repeat(len(rows)), mean.repeat(len(rows), axis=0)
 
 
 def newton_theta(
@@ -55,7 +83,7 @@ def newton_theta(
     doc_reg: float,
     start: ArrayLike | None = None,
     tol: float = 1e-4,
-    max_iter: int = 200,
+    max_iter: int = MAX_STEPS,
     *,
     n_threads: int | None = None,
     backend: str = "native",
@@ -70,23 +98,4 @@ def newton_theta(
     R, b = as_word_parameters(R, b)
     counts = as_counts(X, len(R))
     check_penalty("doc_reg", doc_reg)
-    check_number("tol", tol, 0)
-    check_number("max_iter", max_iter, 1, integer=True)
-    engine, (D, K) = Engine(n_threads, backend), (counts.n_rows, R.shape[1])
-    require_memory(4 * D * K + 32 * K * K, f"θ for {D:,} documents in {K:,} dimensions")
-    theta = np.zeros((D, K), np.float32) if start is None else as_floats("start", start, (D, K)).copy()
-    unconverged, size = 0, max(1, BLOCK_FLOATS // K)
-    with engine.blas():
-        centre, variances, axes = engine.principal_axes(R, np.exp(b - b.max()))
-        R = engine.matmul(R - floats(centre), axes)
-        for first in range(0, D, size):
-            block, rows = counts.between(first, first + size), slice(first, first + size)
-            lengths = floats(engine.row_sums(block))
-            rotated = engine.matmul(theta[rows], axes) * (lengths > 0)[:, None]
-            search = Search(engine.sparse_matmul(block, R), lengths, rotated, floats(variances), 2.0 * doc_reg, tol)
-            unconverged += search.run(R, b - b.max(), max_iter, engine)
-            theta[rows] = engine.matmul(search.theta, axes.T)
-    if unconverged:
-        message = f"{unconverged:,} of {D:,} documents did not reach tol={tol:g} in max_iter={max_iter} steps"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return theta
+    return ThetaSolver(R, b, doc_reg, Engine(n_threads, backend)).solve(counts, tol, max_iter, start)

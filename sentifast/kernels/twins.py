@@ -1,16 +1,16 @@
 """NumPy twins of the vector kernels: float32, tiled and on BLAS. They are an oracle and a baseline."""
 
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 
 from sentifast.kernels.checks import SparseRows
-
-if TYPE_CHECKING:
-    from sentifast.kernels.newton import Search
+from sentifast.kernels.sampling import Panels
+from sentifast.kernels.search import Search
 
 TILE_ELEMENTS = 1 << 21
 MIN_TILE_DOCUMENTS = 64
+TILE_ENTRIES = 2048
 
 
 def softmax_pass(
@@ -45,6 +45,63 @@ def softmax_pass(
             if ceiling is not None:
                 scale[log_z[tile] > ceiling[tile]] = 0
             sums += exps.T @ (documents * scale[:, None])
+
+
+def _own_logits(X: SparseRows, A: np.ndarray, B: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row i of each entry (i, j) of X, and A_i·B_j + offsets_j."""
+    rows, logits = np.arange(X.n_rows).repeat(np.diff(X.indptr)), offsets[X.indices]
+    for start in range(0, len(rows), TILE_ENTRIES):
+        tile = slice(start, start + TILE_ENTRIES)
+        logits[tile] += row_dots(A[rows[tile]], B[X.indices[tile]])
+    return rows, logits
+
+
+def sampled_pass(
+    R: np.ndarray,
+    b: np.ndarray,
+    theta: np.ndarray,
+    X: SparseRows,
+    panels: Panels,
+    weights: np.ndarray | None,
+    ceiling: np.ndarray | None,
+    log_z: np.ndarray,
+    mean: np.ndarray | None,
+    sums: np.ndarray | None,
+) -> None:
+    entry_rows, own_logits = _own_logits(X, theta, R, b)
+    own_shifts = np.maximum.reduceat(own_logits, X.indptr[:-1])
+    own_exps = X._replace(data=np.exp(own_logits - own_shifts[entry_rows])).to_scipy()
+    own_totals, own_means = own_exps.sum(axis=1), None if mean is None else own_exps @ R
+    places = np.full(len(R), -1)
+    for sample, (start, stop) in zip(panels.samples, pairwise(panels.starts), strict=True):
+        rows, words = panels.documents[start:stop], R[sample]
+        exps = theta[rows] @ words.T + (b[sample] - np.log(panels.inclusion[sample]))
+        own = own_exps[rows].tocoo()
+        places[sample] = np.arange(len(sample))
+        repeated = places[own.col] >= 0
+        exps[own.row[repeated], places[own.col[repeated]]] = -np.inf
+        places[sample] = -1
+
+        shifts = np.maximum(exps.max(axis=1), own_shifts[rows])
+        np.exp(exps - shifts[:, None], out=exps)
+        own_scales = np.exp(own_shifts[rows] - shifts)
+        totals = exps.sum(axis=1) + own_scales * own_totals[rows]
+        log_z[rows] = shifts + np.log(totals, dtype=np.float64)
+        if mean is not None and own_means is not None:
+            mean[rows] = (exps @ words + own_scales[:, None] * own_means[rows]) / totals[:, None]
+        if sums is not None and weights is not None:
+            scales = weights[rows] / totals
+            if ceiling is not None:
+                scales[log_z[rows] > ceiling[rows]] = 0
+            sums[sample] += exps.T @ np.column_stack([theta[rows] * scales[:, None], scales])
+
+
+def add_own_sums(
+    R: np.ndarray, b: np.ndarray, theta: np.ndarray, by_word: SparseRows, log_scales: np.ndarray, sums: np.ndarray
+) -> None:
+    entry_words, logits = _own_logits(by_word, R, theta, log_scales)
+    exps = by_word._replace(data=np.exp(logits + b[entry_words])).to_scipy()
+    sums += exps @ np.column_stack([theta, np.ones(len(theta), np.float32)])
 
 
 def gram(A: np.ndarray, B: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
@@ -87,7 +144,7 @@ def newton_rows(
     return _soften(step, variances, softness) if softness else step
 
 
-def advance_search(search: "Search", rows: np.ndarray, log_z: np.ndarray, mean: np.ndarray) -> np.ndarray:
+def advance_search(search: Search, rows: np.ndarray, log_z: np.ndarray, mean: np.ndarray) -> np.ndarray:
     counts, trial, observed = search.counts[rows], search.trial[rows], search.observed[rows]
     fresh = observed - counts[:, None] * mean - search.ridge * trial
     moved, old = trial - search.theta[rows], search.gradient[rows]

@@ -4,7 +4,7 @@ Every item is the result of an ordinary task, so the scheduler recomputes whatev
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from operator import itemgetter
 from typing import Any
 
@@ -28,6 +28,11 @@ def _open(box: _Opaque) -> Any:
 
 def _call(function: Callable[..., Any], *items: Any) -> Any:
     return function(*items)
+
+
+def _with_own_total(function: Callable[..., Any], zero: Callable[[], Any], *items: Any) -> tuple[Any, Any]:
+    total = zero()
+    return function(total, *items), total
 
 
 def _add_all(*sums: Any) -> Any:
@@ -74,3 +79,6 @@ class DaskStore(Store):
             _total([task(itemgetter(1), pair) for pair in pairs]), *(task(itemgetter(0), pair) for pair in pairs)
         )
         return column, total.compute()
+
+    def accumulate(self, function: Callable[..., Any], zero: Callable[[], Any], *columns: Column) -> tuple[Column, Any]:
+        return self.map(partial(_with_own_total, function, zero), *columns)

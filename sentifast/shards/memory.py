@@ -1,7 +1,7 @@
 """Shards in memory, and the interface of every store."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -42,3 +42,11 @@ class Store:
                 yield item
 
         return self.keep(items()), total
+
+    def accumulate(self, function: Callable[..., Any], zero: Callable[[], Any], *columns: Column) -> tuple[Column, Any]:
+        """`map` for sums too large to make anew for each shard.
+
+        `function(total, *items)` adds a shard's sums to `total` in place, and gives its item. `zero()` is a new total.
+        """
+        total = zero()
+        return self.keep(map(partial(function, total), *map(self.fetch, columns))), total
