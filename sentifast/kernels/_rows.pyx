@@ -30,10 +30,24 @@ cdef inline void add_scaled(float *y, float scale, const float *x, int n) noexce
         y[k] += scale * x[k]
 
 
-def row_dots(const float[:, ::1] A, const float[:, ::1] B, double[::1] out, int n_threads):
+cdef inline float weighted_dot(const float *x, const float *y, const float *weights, float *scratch,
+                               int n) noexcept nogil:
+    cdef int k
+    for k in range(n):
+        scratch[k] = y[k] * weights[k]
+    return dot(x, scratch, n)
+
+
+def row_dots(const float[:, ::1] A, const float[:, ::1] B, const float[::1] weights, double[::1] out, int n_threads):
     cdef Py_ssize_t row
+    cdef int K = A.shape[1]
+    cdef bint weighted = weights is not None
+    cdef float[:, ::1] scratch = np.empty((n_threads, K + 32), np.float32)
     for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
-        out[row] = dot(&A[row, 0], &B[row, 0], A.shape[1])
+        if weighted:
+            out[row] = weighted_dot(&A[row, 0], &B[row, 0], &weights[0], &scratch[threadid(), 0], K)
+        else:
+            out[row] = dot(&A[row, 0], &B[row, 0], K)
 
 
 def add_rows(const float[:, ::1] A, const float[:] scales, const float[:, ::1] B, float[:, ::1] out, int n_threads):
@@ -49,9 +63,7 @@ def add_rows(const float[:, ::1] A, const float[:] scales, const float[:, ::1] B
 cdef inline void soften(float *step, const float *variances, float softness, float *scratch, int K) noexcept nogil:
     """Shorten a step of length z, in logits, to log(1 + softness·z) / softness."""
     cdef int k
-    for k in range(K):
-        scratch[k] = step[k] * variances[k]
-    cdef float length = softness * sqrtf(dot(step, scratch, K))
+    cdef float length = softness * sqrtf(weighted_dot(step, step, variances, scratch, K))
     cdef float scale = log1pf(length) / length if length > 0 else 1
     for k in range(K):
         step[k] *= scale

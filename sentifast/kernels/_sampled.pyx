@@ -21,8 +21,6 @@ from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_ex
 cdef extern from "sampled.h" nogil:
     void sf_dots(int isa, const float *x, const int32_t *rows, int64_t n, const float *dense, int width,
                  const float *offsets, float *out)
-    void sf_divide_leaving_out(int isa, float *exps, Py_ssize_t stride, int words, int columns, const float *surplus,
-                               const float *totals, const float *least)
 
 
 cdef enum:
@@ -36,7 +34,6 @@ cdef enum:
 cdef struct Pass:
     int isa, K, S
     int width  # K + 1, padded to whole vectors
-    int leave_out
     const float *R  # (V, K)
     const float *b  # (V,)
     const float *inclusion  # (V,) π
@@ -53,7 +50,6 @@ cdef struct Pass:
 cdef struct Scratch:
     float *R  # (S, K) the sample's vectors
     float *b  # (S,) b − log π
-    float *surplus  # (S,) 1 − π
     float *exps  # (S, TASK)
     float *theta_t  # (K, TASK)
     float *mean_t  # (K, TASK)
@@ -67,8 +63,7 @@ cdef Py_ssize_t lay_out(const Pass *p, float *memory, Scratch *scratch) noexcept
     cdef Py_ssize_t S = round_up(p.S, PAD)
     scratch.R = memory
     scratch.b = scratch.R + S * p.K
-    scratch.surplus = scratch.b + S
-    scratch.exps = scratch.surplus + S
+    scratch.exps = scratch.b + S
     scratch.theta_t = scratch.exps + S * TASK
     scratch.mean_t = scratch.theta_t + p.K * TASK
     scratch.scaled = scratch.mean_t + p.K * TASK
@@ -140,7 +135,7 @@ cdef void sum_sample(const Pass *p, const Scratch *s, const int64_t *documents, 
 cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, int n, float *sums,
                    bint add) noexcept nogil:
     """log Z and E[r] for `n` documents, and their part of the panel's `sums` (S, width)."""
-    cdef float[TASK] own_shift, own_total, shift, totals, least
+    cdef float[TASK] own_shift, own_total, shift
     cdef double[TASK] total
     cdef int K = p.K, d, k, w, chunk
     cdef float own_scale, scale
@@ -149,7 +144,7 @@ cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, in
     if n < TASK:
         memset(s.theta_t, 0, K * TASK * sizeof(float))
     for d in range(TASK):
-        shift[d], totals[d], least[d] = 0, 1, 1
+        shift[d] = 0
     for d in range(n):
         for k in range(K):
             s.theta_t[k * TASK + d] = p.theta[documents[d] * K + k]
@@ -164,17 +159,14 @@ cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, in
 
     for d in range(n):
         own_scale = exp(own_shift[d] - shift[d])
-        least[d] = own_scale * own_total[d]
-        totals[d] = least[d] + max(total[d], 0)
-        p.log_z[documents[d]] = shift[d] + log(totals[d])
+        total[d] = own_scale * own_total[d] + max(total[d], 0)
+        p.log_z[documents[d]] = shift[d] + log(total[d])
         if p.mean:
-            row, scale = p.mean + documents[d] * K, 1 / totals[d]
+            row, scale = p.mean + documents[d] * K, 1 / total[d]
             for k in range(K):
                 row[k] = (own_scale * row[k] + s.mean_t[k * TASK + d]) * scale
         if sums:
-            row, scale = s.scaled + d * p.width, p.weights[documents[d]]
-            if not p.leave_out:
-                scale /= totals[d]
+            row, scale = s.scaled + d * p.width, p.weights[documents[d]] / total[d]
             memset(row, 0, p.width * sizeof(float))
             if not p.ceiling or p.log_z[documents[d]] <= p.ceiling[documents[d]]:
                 for k in range(K):
@@ -183,8 +175,6 @@ cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, in
     if sums:
         for chunk in range(ceil_div(p.S, CHUNK)):
             w = chunk * CHUNK
-            if p.leave_out:
-                sf_divide_leaving_out(p.isa, s.exps + w * TASK, TASK, min(CHUNK, p.S - w), n, s.surplus + w, totals, least)
             multiply(p.isa, min(CHUNK, p.S - w), p.width, n, s.exps + w * TASK, TASK, 1, s.scaled, p.width,
                      sums + <Py_ssize_t> w * p.width, p.width, add, NULL, NULL)
 
@@ -198,7 +188,7 @@ cdef void run_panel(const Pass *p, const int32_t *sample, const int64_t *documen
     for place in range(p.S):
         word = sample[place]
         memcpy(s.R + place * p.K, p.R + word * p.K, p.K * sizeof(float))
-        s.b[place], s.surplus[place] = p.b[word] - log(p.inclusion[word]), 1 - p.inclusion[word]
+        s.b[place] = p.b[word] - log(p.inclusion[word])
         places[word] = place + 1
     for task in range(ceil_div(n, TASK)):
         run_task(p, &s, documents + task * TASK, min(TASK, n - task * TASK), sums, task > 0)
@@ -220,7 +210,7 @@ cdef void add_panel(const Pass *p, const int32_t *sample, const float *panel_sum
 
 def sampled_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] theta, X, panels,
                  const float[::1] weights, const double[::1] ceiling, double[::1] log_z, float[:, ::1] mean,
-                 float[:, ::1] sums, int isa, int n_threads, int leave_out):
+                 float[:, ::1] sums, int isa, int n_threads):
     """Fill `log_z` (D,) and `mean` (D, K), and add to `sums` (V, K + 1). See `Engine.sampled_pass`."""
     cdef const int32_t[::1] own_words = X.indices
     cdef const int64_t[::1] own_starts = X.indptr, documents = panels.documents, starts = panels.starts
@@ -228,7 +218,7 @@ def sampled_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     cdef const float[::1] inclusion = panels.inclusion
     cdef Py_ssize_t longest = round_up(np.diff(X.indptr).max(), PAD) + PAD
     cdef const float[::1] zeros = np.zeros(longest, np.float32)
-    cdef Pass p = Pass(isa, R.shape[1], samples.shape[1], round_up(R.shape[1] + 1, sf_lanes(isa)), leave_out,
+    cdef Pass p = Pass(isa, R.shape[1], samples.shape[1], round_up(R.shape[1] + 1, sf_lanes(isa)),
                        &R[0, 0], &b[0], &inclusion[0], &theta[0, 0], &own_words[0], &own_starts[0], &zeros[0], NULL,
                        NULL, &log_z[0], NULL)
     cdef Py_ssize_t n_panels = samples.shape[0], wave = n_panels, sums_size = 0, first = 0, last, panel

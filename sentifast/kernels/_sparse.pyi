@@ -1,7 +1,15 @@
 from numpy import ndarray
 
 def matmul(
-    data: ndarray, indices: ndarray, indptr: ndarray, weighting: int, B: ndarray, out: ndarray, add: bool, isa: int, n_threads: int
+    data: ndarray,
+    indices: ndarray,
+    indptr: ndarray,
+    weighting: int,
+    B: ndarray,
+    out: ndarray,
+    add: bool,
+    isa: int,
+    n_threads: int,
 ) -> None: ...
 def row_sums(data: ndarray, indptr: ndarray, weighting: int, out: ndarray, n_threads: int) -> None: ...
 def scale_rows(data: ndarray, indptr: ndarray, scales: ndarray, out: ndarray, n_threads: int) -> None: ...

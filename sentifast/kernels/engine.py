@@ -20,7 +20,6 @@ WEIGHTINGS = ("raw", "root", "presence")
 LINE_FLOATS = 16
 SMALL_ARRAY = 10_000  # floats below which NumPy has the shorter call
 SLICE_PRODUCTS = 1 << 32  # multiply-adds between two looks for Ctrl-C
-LEAVE_OUT = 0
 PARALLEL_WORK = 400_000  # multiply-adds that repay waking the other threads
 
 
@@ -121,7 +120,7 @@ class Engine:
             if self.backend == "numpy":
                 twins.sampled_pass(*arguments)
             else:
-                _sampled.sampled_pass(*arguments, runtime.isa, self._threads(panel_work * len(theta)), LEAVE_OUT)
+                _sampled.sampled_pass(*arguments, runtime.isa, self._threads(panel_work * len(theta)))
         return log_z, mean
 
     def add_own_sums(
@@ -159,11 +158,12 @@ class Engine:
         """weights · A in float64."""
         return self.gram(weights[:, None], A)[0]
 
-    def row_dots(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    def row_dots(self, A: np.ndarray, B: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """Σ_k A_ik B_ik weights_k in float64, for each row i."""
         if self.backend == "numpy":
-            return twins.row_dots(A, B).astype(float)
-        out = np.empty(len(A))
-        _rows.row_dots(floats(A), floats(B), out, self._threads(4 * A.size))
+            return twins.row_dots(A, B if weights is None else B * floats(weights)).astype(float)
+        out, weights = np.empty(len(A)), None if weights is None else floats(weights)
+        _rows.row_dots(floats(A), floats(B), weights, out, self._threads(4 * A.size))
         return out
 
     def add_rows(

@@ -7,4 +7,3 @@
 #include "dispatch.h"
 
 #define sf_dots(isa, ...) SF_CHOOSE(isa, dots)(__VA_ARGS__)
-#define sf_divide_leaving_out(isa, ...) SF_CHOOSE(isa, divide_leaving_out)(__VA_ARGS__)

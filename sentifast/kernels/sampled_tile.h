@@ -48,15 +48,3 @@ SF_FUNCTION void SF_NAME(dots)(const float *x, const int32_t *rows, int64_t n, c
         *(quad *)(out + i) = offset + ((quad){ab[0], ab[1], cd[0], cd[1]} + (quad){ab[2], ab[3], cd[2], cd[3]});
     }
 }
-
-/* exps[w][d] /= totals[d] - surplus[w] * exps[w][d], but by no less than least[d]. */
-SF_FUNCTION void SF_NAME(divide_leaving_out)(float *exps, ptrdiff_t stride, int words, int columns,
-                                             const float *surplus, const float *totals, const float *least) {
-    for (int w = 0; w < words; w++)
-        for (int d = 0; d < columns; d += LANES) {
-            vec *cell = (vec *)(exps + w * stride + d);
-            const vec rest = *(const vec *)(totals + d) - surplus[w] * *cell, floor = *(const vec *)(least + d);
-            const ivec above = rest > floor;
-            *cell /= (vec)((above & (ivec)rest) | (~above & (ivec)floor));
-        }
-}

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 PANEL_DOCUMENTS = 192  # documents that share a sample: enough to repay gathering its vectors
-FREQUENCY_POWER = 0.75  # rare words' probabilities vary most between documents, so they get more than their share
 
 
 class Panels(NamedTuple):
@@ -21,9 +20,8 @@ def count_panels(n_documents: int) -> int:
     return -(-n_documents // PANEL_DOCUMENTS)
 
 
-def inclusion_chances(frequencies: np.ndarray, size: int) -> np.ndarray:
-    """min(1, c · frequency^¾) for each word, with c such that they add up to `size`, or to all that occur."""
-    weights = frequencies.astype(float) ** FREQUENCY_POWER
+def inclusion_chances(weights: np.ndarray, size: int) -> np.ndarray:
+    """min(1, c · weight) for each word, with c such that they add up to `size`, or to all that have a weight."""
     descending = np.sort(weights[weights > 0])[::-1]
     if size >= len(descending):
         return (weights > 0).astype(float)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentifast.kernels.engine import Engine, eigen, floats
+from sentifast.vectors.sums import Sums
 
 
 class Curvature(NamedTuple):
@@ -12,38 +13,32 @@ class Curvature(NamedTuple):
 
     mean: np.ndarray
     variances: np.ndarray
-    axes: np.ndarray
+    axes: np.ndarray  # in which the covariance is diagonal, as columns
 
     @classmethod
-    def of_words(cls, R: np.ndarray, weights: np.ndarray, engine: Engine) -> "Curvature":
-        return cls(*map(floats, engine.principal_axes(R, weights)))
-
-    @classmethod
-    def of_documents(cls, word_sums: np.ndarray, squares: np.ndarray, total: float) -> "Curvature":
-        """From the shards' Xᵀθ and Σ n θθᵀ, and the sum of n."""
-        mean = np.einsum("wk->k", word_sums, dtype=float) / total
+    def _of_moments(cls, sums: np.ndarray, squares: np.ndarray, total: float) -> "Curvature":
+        mean = sums / total
         return cls(*map(floats, (mean, *eigen(squares / total - np.outer(mean, mean)))))
 
-    def squared_lengths(self, rows: np.ndarray, engine: Engine) -> np.ndarray:
-        """The variance that each row adds to the logits."""
-        rotated = engine.matmul(rows, self.axes * np.sqrt(self.variances))
-        return floats(engine.row_dots(rotated, rotated))
+    @classmethod
+    def of_words(cls, R: np.ndarray, counts: np.ndarray, engine: Engine) -> "Curvature":
+        """The covariance of the word vectors, over all tokens."""
+        shares = counts / counts.sum()
+        return cls._of_moments(engine.weighted_sum(shares, R), engine.gram(R, R, shares), 1)
 
-    def step(
-        self,
-        gradient: np.ndarray,
-        counts: np.ndarray,
-        ridge: float | np.ndarray,
-        engine: Engine,
-        *,
-        expected: np.ndarray | None = None,
-        stiffness: float = 0.0,
-        softness: float = 0.0,
+    @classmethod
+    def of_documents(cls, sums: Sums, n_tokens: float, engine: Engine) -> "Curvature":
+        """The covariance of θ, over all tokens."""
+        token_sums = engine.weighted_sum(np.ones(len(sums.observed), np.float32), sums.observed)
+        return cls._of_moments(token_sums, sums.token_squares, n_tokens)
+
+    def centre_and_rotate(
+        self, rows: np.ndarray, counts: float | np.ndarray, engine: Engine, *, out: np.ndarray | None = None
     ) -> np.ndarray:
-        """Newton steps. A row whose `expected` partner is far from the mean is stiffer in that direction."""
-        stiff = None if expected is None else engine.matmul(engine.add_rows(expected, -1, self.mean), self.axes)
-        rotated = engine.matmul(gradient, self.axes)
-        step = engine.newton_rows(
-            rotated, counts, self.variances, ridge, stiff=stiff, stiffness=stiffness, softness=softness
-        )
-        return engine.matmul(step, self.axes.T)
+        """rows − counts · mean, in the axes."""
+        centred = engine.add_rows(rows, -counts, self.mean, out=out)
+        return engine.matmul(centred, self.axes, out=centred)
+
+    def squared_lengths(self, rotated: np.ndarray, engine: Engine) -> np.ndarray:
+        """The variance that each row, given in the axes, adds to the logits."""
+        return floats(engine.row_dots(rotated, rotated, self.variances))

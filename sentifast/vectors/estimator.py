@@ -12,35 +12,27 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
-from sentifast.arguments import check_number
-from sentifast.kernels.checks import SparseRows, as_floats, check_penalty
+from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine
-from sentifast.kernels.newton import newton_theta
-from sentifast.runtime import require_memory
+from sentifast.kernels.newton import ThetaSolver
+from sentifast.shards import is_dask, map_texts
 from sentifast.shards.memory import Column, Store
-from sentifast.shards.partitioned import is_dask, map_partitions
 from sentifast.storage import Saveable, require_same_tokenizer
-from sentifast.text import Tokenizer, Vocabulary, encode
+from sentifast.targets import Fingerprints, Scale
+from sentifast.text import Tokenizer, encode
 from sentifast.text.documents import require_order
-from sentifast.vectors.batches import canonical_counts, is_count_matrix, opened, read_corpus, read_pairs
-from sentifast.vectors.corpus import Corpus, build_corpus
-from sentifast.vectors.objective import Parameters
-from sentifast.vectors.ratings import Scale
-from sentifast.vectors.training import Settings, Trained, sketch, train
-from sentifast.vectors.vocabulary import choose_words, given_words, matching_tokenizer
-from sentifast.vectors.word_vectors import WordVectors, unit_rows
+from sentifast.vectors.corpus import Corpus, Terms, build_corpus, choose_terms, read_corpus, read_pairs
+from sentifast.vectors.corpus.matrices import canonical_counts, column_names, is_count_matrix
+from sentifast.vectors.corpus.reading import opened
+from sentifast.vectors.corpus.terms import text_guard
+from sentifast.vectors.corpus.vocabulary import given_words
+from sentifast.vectors.driver import sketch, train
+from sentifast.vectors.sample_plan import inference_sample
+from sentifast.vectors.settings import Settings
+from sentifast.vectors.trained import Trained
+from sentifast.vectors.word_vectors import WordVectors, saved_fingerprints, unit_rows
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")  # set by scikit-learn for a count matrix
-# Each numeric parameter's other allowed value, and its limits.
-_RULES: dict[str, tuple[tuple[Any, ...], dict[str, Any]]] = {
-    "n_components": ((), {"low": 1, "integer": True}),
-    "max_features": ((None,), {"low": 1, "integer": True}),
-    "skip_top": (("auto",), {"low": 0, "integer": True}),
-    "sentiment_weight": (("paper",), {"low": 0}),
-    "max_iter": ((), {"low": 0, "integer": True}),
-    "tol": (("auto",), {"low": 0}),
-    "max_doc_weight": ((None,), {"low": 1}),
-}
 
 
 class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, Saveable):
@@ -49,12 +41,15 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     Parameters
     ----------
     n_components : Dimensions of a vector.
-    max_features : How many of the most frequent words to model, or None for all.
+    max_features : How many of the most frequent words to model, or None for all. "auto" is those that occur 20 times,
+        but at least 5,000 and at most 100,000.
     skip_top : How many of the most frequent words to leave out first; the paper has 50. "auto" leaves out only the
         English function words among those 50, and only in long documents.
+    ngram_range : The shortest and longest phrases to model, in tokens. A phrase must occur twice.
     sentiment_weight : 1 weighs a token's rating like the token itself, and 0 keeps ratings out of the vectors.
         "paper" is the term as printed, with weight 1/|S| and no penalty on ψ.
     doc_reg, word_reg : The penalties λ on θ and ν on the vectors. "auto" follows the corpus's spectrum.
+    softmax : "exact" sums over all words, "sampled" over a sample of them, and "auto" chooses by cost.
     max_iter : Most rounds of training.
     tol : A round is the last when it promises less than this share of the loss gap closed so far.
         "auto" is from 0.02 on small corpora to 0.12 on large ones; 2e-5 all but converges.
@@ -84,11 +79,13 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self,
         n_components: int = 50,
         *,
-        max_features: int | None = 5000,
+        max_features: int | str | None = "auto",
         skip_top: int | str = "auto",
+        ngram_range: tuple[int, int] = (1, 1),
         sentiment_weight: float | str = 1.0,
         doc_reg: float | str = "auto",
         word_reg: float | str = "auto",
+        softmax: str = "auto",
         max_iter: int = 100,
         tol: float | str = "auto",
         tokenizer: Tokenizer | None = None,
@@ -105,9 +102,11 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self.n_components = n_components
         self.max_features = max_features
         self.skip_top = skip_top
+        self.ngram_range = ngram_range
         self.sentiment_weight = sentiment_weight
         self.doc_reg = doc_reg
         self.word_reg = word_reg
+        self.softmax = softmax
         self.max_iter = max_iter
         self.tol = tol
         self.tokenizer = tokenizer
@@ -127,20 +126,11 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _check_parameters(self) -> None:
-        for name, (others, limits) in _RULES.items():
-            check_number(name, getattr(self, name), **limits, others=others)
-        for name in ("doc_reg", "word_reg"):
-            check_penalty(name, getattr(self, name), others=("auto",))
-        if self.sentiment_weight:
-            check_penalty("sentiment_weight", self.sentiment_weight, others=("paper",))
-        if not isinstance(self.random_state, np.random.RandomState | np.random.Generator):
-            check_number("random_state", self.random_state, 0, integer=True, others=(None,))
-        if not isinstance(self.checkpoint, str | os.PathLike | None):
-            raise ValueError(f"checkpoint must be None or the path of a folder, not {self.checkpoint!r}")
-        Engine(self.n_threads, self.backend)
+    def _settings(self) -> Settings:
+        settings = Settings.of(self)
         if self._continues() and self.n_components != self.vectors_.vector_size:
             raise ValueError(f"a warm start must keep n_components={self.vectors_.vector_size}")
+        return settings
 
     def _continues(self) -> bool:
         return self.warm_start and hasattr(self, "vectors_")
@@ -152,13 +142,14 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         with one text a line, are read once and need not fit in memory. Dask collections stay on their workers.
         y: ratings on any scale, NaN or None where unrated; a column for each aspect; or category names.
         """
-        self._check_parameters()
-        return self._fit(*self._read(X, y))
+        settings = self._settings()
+        return self._fit(settings, *self._read(X, y, settings))
 
     def fit_stream(self, batches: Iterable[tuple[Any, Any]]) -> Self:
         """Train on `(texts, ratings)` batches, read once and kept in temporary files. Ratings may be None."""
-        self._check_parameters()
-        return self._fit(*self._build(*read_pairs(batches, self._fit_tokenizer(), self.n_threads)))
+        settings = self._settings()
+        store, read = read_pairs(batches, self._fit_tokenizer(), self.n_threads)
+        return self._fit(settings, *self._build(store, read, settings))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and return the documents' features. Texts are tokenised once, and held in memory."""
@@ -174,69 +165,73 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def sketch(self, X: Any, y: Any = None) -> WordVectors:
         """The vectors that training would start from, in a third of the time. This estimator stays as it is."""
         fresh = type(self)(**self.get_params())
-        fresh._check_parameters()
-        corpus, words, _ = fresh._read(X, y)
+        settings = fresh._settings()
+        corpus, terms, _ = fresh._read(X, y, settings)
         with self._engine.blas():
-            R, _, psi = sketch(corpus, Settings.of(self), self._engine)
-        return WordVectors(words, R, psi[:, :-1], psi[:, -1], corpus.scale.targets)
+            R, _, psi = sketch(corpus, settings)
+        return WordVectors(terms.names, R, psi[:, :-1], psi[:, -1], corpus.scale.targets, corpus.fingerprints)
 
     @property
     def _engine(self) -> Engine:
         return Engine(self.n_threads, self.backend)
 
     def _fit_tokenizer(self) -> Tokenizer | None:
+        if self.tokenizer is not None:
+            return self.tokenizer
         if self._continues():
-            return self.tokenizer or self._text_guard
-        return matching_tokenizer([] if self.vocabulary is None else given_words(self.vocabulary), self.tokenizer)
+            return self._text_guard
+        return None if self.vocabulary is None else text_guard(given_words(self.vocabulary))
 
-    def _read(self, X: Any, y: Any) -> tuple[Corpus, list[str], list[str]]:
+    def _read(self, X: Any, y: Any, settings: Settings) -> tuple[Corpus, Terms, list[str]]:
         if is_dask(X) or not is_count_matrix(X):
-            return self._build(*read_corpus(X, y, self._fit_tokenizer(), self.n_threads))
+            return self._build(*read_corpus(X, y, self._fit_tokenizer(), self.n_threads), settings)
         counts = self._as_counts(X, self._continues())
-        return self._build(*read_corpus(counts, y, None, self.n_threads), _column_names(X, counts.n_columns))
+        return self._build(*read_corpus(counts, y, None, self.n_threads), settings, column_names(X, counts.n_columns))
 
     def _build(
-        self, store: Store, batches: Column, columns: list[str] | None = None
-    ) -> tuple[Corpus, list[str], list[str]]:
-        """The corpus, its words and the words skipped. `columns` are the default names of a count matrix's."""
+        self, store: Store, batches: Column, settings: Settings, columns: list[str] | None = None
+    ) -> tuple[Corpus, Terms, list[str]]:
+        """The corpus, its terms and the words skipped. `columns` are the default names of a count matrix's."""
         if not batches:
             raise ValueError("X is empty: there is no document to train on")
         skipped, scale = [], None
         if self._continues():
-            words, skipped, scale = self.vectors_.index_to_key, self.skipped_words_, self._scale
+            terms, skipped, scale = self._terms, self.skipped_words_, self._scale
         elif self.vocabulary is not None or columns:
-            words = given_words(columns if self.vocabulary is None else self.vocabulary)
+            terms = Terms(given_words(columns if self.vocabulary is None else self.vocabulary), settings.ngram_range)
         else:
-            words, skipped = choose_words(store, batches, self.max_features, self.skip_top, self.n_threads)
-        if columns and len(columns) != len(words):
-            raise ValueError(f"X has {len(columns):,} columns, but the vocabulary has {len(words):,} words")
+            terms, skipped = choose_terms(store, batches, settings)
+        if columns and len(columns) != len(terms.names):
+            raise ValueError(f"X has {len(columns):,} columns, but the vocabulary has {len(terms.names):,} words")
         if not (columns or self._continues()):
             for stale in _INPUT_ATTRIBUTES:
                 self.__dict__.pop(stale, None)
-        options = self.max_doc_weight, self.rating_range, scale, self._engine
-        return build_corpus(store, batches, Vocabulary(words), *options), words, skipped
+        return build_corpus(store, batches, terms, settings, scale), terms, skipped
 
-    def _fit(self, corpus: Corpus, words: list[str], skipped: list[str]) -> Self:
-        earlier = self._trained if self._continues() else None
+    def _fit(self, settings: Settings, corpus: Corpus, terms: Terms, skipped: list[str]) -> Self:
+        earlier, fingerprints = None, corpus.fingerprints
+        if self._continues():
+            earlier, fingerprints = self._trained, fingerprints + self.vectors_.fingerprints
         with self._engine.blas(), _progress(self.verbose) as report:
-            trained = train(corpus, Settings.of(self), self._engine, earlier, report)
-        return self._adopt(words, skipped, trained, corpus.scale)
+            trained = train(corpus, settings, earlier, report)
+        return self._adopt(terms, skipped, trained, corpus.scale, fingerprints)
 
-    def _adopt(self, words: list[str], skipped: list[str], trained: Trained, scale: Scale) -> Self:
+    def _adopt(self, terms: Terms, skipped: list[str], trained: Trained, scale: Scale, rated: Fingerprints) -> Self:
         R, self.bias_, psi = trained.parameters
-        self.vectors_: WordVectors = WordVectors(words, R, psi[:, :-1], psi[:, -1], scale.targets)
+        self.vectors_: WordVectors = WordVectors(terms.names, R, psi[:, :-1], psi[:, -1], scale.targets, rated)
         self.targets_, self.psi_ = scale.targets, None
         self.psi_bias_: float | np.ndarray | None = None
         if len(psi):
             rows, biases = self.vectors_.psi, self.vectors_.psi_bias
             self.psi_, self.psi_bias_ = (rows[0], float(biases[0])) if len(psi) == 1 else (rows, biases)
-        self.doc_reg_, self.word_reg_ = trained.doc_reg, trained.word_reg
+        self.doc_reg_, self.word_reg_ = trained.penalties
         self.loss_curve_, self.n_iter_ = trained.losses, len(trained.losses) - 1
         self.skipped_words_: list[str] = skipped
         self._trained: Trained = trained
         self._scale: Scale = scale
-        self._text_guard: Tokenizer | None = matching_tokenizer(words, None)
-        self._vocabulary, self._n_features_out = Vocabulary(words), R.shape[1]
+        self._terms: Terms = terms
+        self._text_guard: Tokenizer | None = text_guard(terms.names)
+        self._n_features_out = R.shape[1]
         return self
 
     def _as_counts(self, X: Any, fitted: bool) -> SparseRows:
@@ -255,10 +250,9 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         if is_count_matrix(X):
             return self._as_counts(X, fitted=True)
         words = self.vectors_.index_to_key
-        if words[0] == "x0" and words == _column_names(None, len(words)):
+        if words[0] == "x0" and words == column_names(None, len(words)):
             raise ValueError("this model was fitted on counts with no vocabulary=, so it takes counts and not texts")
-        tokenizer = self.tokenizer or self._text_guard
-        return SparseRows.of(self._vocabulary.count(opened(X), tokenizer=tokenizer, n_threads=self.n_threads))
+        return self._terms.count(opened(X), self.tokenizer or self._text_guard, self.n_threads)
 
     def _features(self, X: Any) -> np.ndarray:
         return unit_rows(self._engine.sparse_matmul(self._count(X), self.vectors_.vectors, "presence"))
@@ -270,18 +264,17 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         """
         check_is_fitted(self, "vectors_")
         if is_dask(X):
-            return map_partitions(self._features, X, np.float32, self._n_features_out)
+            return map_texts(self._features, X)
         return self._features(X)
 
     def infer_theta(self, X: Any, tol: float = 1e-4) -> Any:
         """Each document's MAP θ, (D, K). See `kernels.newton_theta` for `tol`."""
         check_is_fitted(self, "vectors_")
         if is_dask(X):
-            return map_partitions(partial(self.infer_theta, tol=tol), X, np.float32, self._n_features_out)
-        counts, R = self._count(X).to_scipy(), self.vectors_.vectors
-        return newton_theta(
-            counts, R, self.bias_, self.doc_reg_, tol=tol, n_threads=self.n_threads, backend=self.backend
-        )
+            return map_texts(partial(self.infer_theta, tol=tol), X)
+        R, engine = self.vectors_.vectors, self._engine
+        sample = inference_sample(R, self._trained.word_counts, Settings.of(self).softmax, engine)
+        return ThetaSolver(R, self.bias_, self.doc_reg_, engine, sample).solve(self._count(X), tol)
 
     def _state(self) -> dict[str, Any]:
         check_is_fitted(self, "vectors_")
@@ -292,12 +285,13 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         if isinstance(self.random_state, np.random.RandomState | np.random.Generator):
             parameters["random_state"] = None
         return {
-            **self._trained._asdict(),
-            **self._trained.parameters._asdict(),
+            **self._trained.state(),
             **self._scale._asdict(),
             "parameters": parameters,
             "own_tokenizer": self.tokenizer is not None,
             "words": self.vectors_.index_to_key,
+            "ngram_range": self._terms.ngram_range,
+            "fingerprints": self.vectors_.fingerprints.hashes,
             "skipped_words": self.skipped_words_,
             "inputs": {name: getattr(self, name) for name in _INPUT_ATTRIBUTES if hasattr(self, name)},
         }
@@ -305,28 +299,12 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     @classmethod
     def _from_state(cls, state: dict[str, Any], tokenizer: Tokenizer | None = None) -> Self:
         require_same_tokenizer(state["own_tokenizer"], tokenizer)
-        model = cls(**{**state["parameters"], "tokenizer": tokenizer})
-        R = as_floats("R", state["R"], (len(state["words"]), None), empty=False)
-        (V, K), T = R.shape, len(state["targets"])
-        shapes = {"b": (V,), "psi": (T, K + 1), "word_counts": (V,), "precision": (V,)}
-        for name, shape in {**shapes, "sentiment": (T, 2, V), "bounds": (2, T)}.items():
-            if state[name].shape != shape or state[name].dtype.kind != "f" or not np.isfinite(state[name]).all():
-                raise ValueError(f"{name} must be finite and of shape {shape}")
-        for name in ("doc_reg", "word_reg"):
-            check_number(name, state[name], 0, above=True)
-        trained = Trained(Parameters(R, state["b"], state["psi"]), *(state[name] for name in Trained._fields[1:]))
+        model = cls(**{"softmax": "exact", **state["parameters"], "tokenizer": tokenizer})  # format 1 had no other
         model.__dict__.update({name: state["inputs"][name] for name in _INPUT_ATTRIBUTES if name in state["inputs"]})
-        return model._adopt(
-            state["words"], state["skipped_words"], trained, Scale(*(state[name] for name in Scale._fields))
-        )
-
-
-def _column_names(X: Any, n_columns: int) -> list[str]:
-    names = list(getattr(X, "columns", ()))
-    if names and all(isinstance(name, str) for name in names):
-        return names
-    require_memory(500 * n_columns, f"A vocabulary of {n_columns:,} words")
-    return [f"x{column}" for column in range(n_columns)]
+        terms = Terms(state["words"], Settings(1, ngram_range=state.get("ngram_range", (1, 1))).ngram_range)
+        trained = Trained.from_state(state, len(terms.names), len(state["targets"]))
+        scale = Scale(state["targets"], state["categorical"], state["bounds"])
+        return model._adopt(terms, state["skipped_words"], trained, scale, saved_fingerprints(state))
 
 
 @contextmanager

@@ -8,7 +8,9 @@ import numpy as np
 from sentifast.kernels.engine import Engine
 from sentifast.vectors.corpus import Corpus
 
-PSI_STEPS = 8
+PSI_STEPS, PSI_HALVINGS = 8, 20
+PSI_TOLERANCE = 1e-7  # twice the gain for each rated token that is not worth a step
+HESSIAN_ROUNDING = 1e-5  # float32 sums leave a Hessian this uncertain
 MAX_BALANCE = 10  # else a side's lone document would carry half of all the weight on sentiment
 
 
@@ -16,6 +18,11 @@ class Parameters(NamedTuple):
     R: np.ndarray  # (V, K) float32
     b: np.ndarray  # (V,) float32
     psi: np.ndarray  # (targets, K + 1) float64, the last column being b_c
+
+
+class Penalties(NamedTuple):
+    doc_reg: float  # λ
+    word_reg: float  # ν
 
 
 class Prior(NamedTuple):
@@ -33,15 +40,18 @@ class Prior(NamedTuple):
     def is_fresh(self) -> bool:
         return isinstance(self.R, float)
 
-    def penalty(self, parameters: Parameters) -> float:
-        away, shift = parameters.R - self.R, parameters.b.astype(float) - self.b
-        return float((self.ridge * np.einsum("wk,wk->w", away, away) + self.counts * (np.expm1(shift) - shift)).sum())
+    def distances(self, R: np.ndarray) -> np.ndarray:
+        return R if self.is_fresh else R - self.R
+
+    def penalty(self, parameters: Parameters, engine: Engine) -> float:
+        away, shift = self.distances(parameters.R), parameters.b.astype(float) - self.b
+        return float((self.ridge * engine.row_dots(away, away) + self.counts * (np.expm1(shift) - shift)).sum())
 
 
-def sentiment_counts(corpus: Corpus, literal: bool) -> np.ndarray:
+def sentiment_counts(corpus: Corpus, as_printed: bool) -> np.ndarray:
     """(targets, 2, V): each word's sums of X_dw s_d and X_dw (1 − s_d), with the two sides of 0.5 balanced."""
     low, middle, high = corpus.totals.side_sizes
-    if literal:
+    if as_printed:
         weights = 1 / np.maximum([low, middle + high, middle + high], 1)
     else:
         # Counted as high, as in the paper, middling ratings would thin that side out and turn plain words negative.
@@ -64,7 +74,7 @@ class Objective:
 
     def loss(self, parameters: Parameters, document_value: float) -> float:
         """−objective per token. `document_value` is the shards' Σ_d (θ_d·Rᵀx_d − n_d log Z_d − λ|θ_d|²)."""
-        value = document_value + (self.word_counts * parameters.b).sum() - self.prior.penalty(parameters)
+        value = document_value + (self.word_counts * parameters.b).sum() - self.prior.penalty(parameters, self.engine)
         if self.sentiment_weight:
             for counts, psi in zip(self.sentiment, parameters.psi, strict=True):
                 value += self._psi_value(self.sentiment_weight * counts, parameters.R, psi)[0]
@@ -85,23 +95,32 @@ class Objective:
 
         With no weight on sentiment ψ moves no vector, but it is still fitted, so that words have a polarity.
         """
-        design = np.column_stack([R, np.ones(len(R), np.float32)])
-        fitted = np.zeros((len(self.sentiment), design.shape[1])) if start is None else start.copy()
-        ridge = np.append(np.full(R.shape[1], 2 * self.psi_reg), 0)
+        fitted = np.zeros((len(self.sentiment), R.shape[1] + 1)) if start is None else start.copy()
         for counts, psi in zip((self.sentiment_weight or 1) * self.sentiment, fitted, strict=True):
             value, slope, curvature = self._psi_value(counts, R, psi)
-            for _ in range(PSI_STEPS):
-                gradient = self.engine.weighted_sum(slope, design) - ridge * psi
-                hessian = self.engine.gram(design, design, curvature) + np.diag(ridge)
-                # float32 sums leave the Hessian this uncertain
-                step = np.linalg.solve(hessian + np.diag(1e-5 * hessian.diagonal() + 1e-12), gradient)
-                if gradient @ step <= 1e-7 * counts.sum():
+            hessian = self._psi_hessian(R, curvature)
+            for steps_taken in range(PSI_STEPS):
+                pull = self.engine.weighted_sum(slope, R) - 2 * self.psi_reg * psi[:-1]
+                gradient = np.append(pull, slope.sum(dtype=float))
+                # The last point's Hessian is good enough to tell that this one has converged.
+                if gradient @ np.linalg.solve(hessian, gradient) <= PSI_TOLERANCE * counts.sum():
                     break
-                for _halving in range(20):
-                    trial = self._psi_value(counts, R, psi + step)
-                    if trial[0] > value:
+                if steps_taken:
+                    hessian = self._psi_hessian(R, curvature)
+                step = np.linalg.solve(hessian, gradient)
+                for _ in range(PSI_HALVINGS):
+                    trial_value, *derivatives = self._psi_value(counts, R, psi + step)
+                    if trial_value > value:
                         psi += step
-                        value, slope, curvature = trial
+                        value, (slope, curvature) = trial_value, derivatives
                         break
                     step /= 2
         return fitted
+
+    def _psi_hessian(self, R: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+        K = R.shape[1]
+        hessian = np.empty((K + 1, K + 1))
+        hessian[:K, :K] = self.engine.gram(R, R, curvature) + 2 * self.psi_reg * np.eye(K)
+        hessian[K, :K] = hessian[:K, K] = self.engine.weighted_sum(curvature, R)
+        hessian[K, K] = curvature.sum(dtype=float)
+        return hessian + np.diag(HESSIAN_ROUNDING * hessian.diagonal() + 1e-12)

@@ -1,98 +1,145 @@
 """Improve the words from the shards' sums, with θ fixed, and then balance the two penalties."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from sentifast.kernels.engine import eigen, floats
+from sentifast.kernels.engine import Engine, eigen, floats
 from sentifast.vectors.curvature import Curvature
-from sentifast.vectors.document_step import ChangeOfBasis, Sums
+from sentifast.vectors.document_step import ChangeOfBasis
 from sentifast.vectors.objective import Objective, Parameters
+from sentifast.vectors.sums import Sums
 
 STIFFNESS = 1.0
 MAX_STEP = 0.4  # standard deviation that one step may add to a word's logits
 # A rare word's step points at the few documents that hold it, and moves their logits by √K standard deviations.
 RARE_COUNT = 0.3  # for each dimension, added to a word's count in its curvature
-RARE_STEP = 0.5  # times (count / K²)^¼, the limit for such a word
+RARE_STEP, RARE_STEP_COUNT = 0.5, 10  # such a word's limit is RARE_STEP × ((count + RARE_STEP_COUNT) / K²)^¼
+TINY_COUNT = 1e-30
+MAX_SAMPLED_RESCALE = 1.0  # of a bias in one round, since a sample can miss the documents that favour its word
+FLOOR_SHARE = 1e-6  # of the whole penalty; see `_balancing_bases`
+
+Bend = tuple[np.ndarray, np.ndarray]  # a ψ, and each word's curvature along it
+
+
+def _bent_step(
+    gradient: np.ndarray, bends: list[Bend], solve: Callable[[np.ndarray], np.ndarray], engine: Engine
+) -> np.ndarray:
+    """`solve(gradient)`, with each ψψᵀ added to the curvature by Sherman and Morrison's formula."""
+    step = solve(gradient)
+    for psi, bend in bends + bends[-2::-1]:  # there and back again keeps the step downhill for several ψ
+        solved = solve(np.broadcast_to(psi, step.shape))
+        engine.add_rows(step, -bend * (step @ psi) / (1 + bend * (solved @ psi)), solved, out=step)
+    return step
 
 
 class WordStep:
-    """A Newton step for every word at once. `promise` is the fall in loss per token that it predicts."""
+    """A Newton step for every word at once. `promise` is the fall in loss per token that it predicts.
 
-    def __init__(self, objective: Objective, parameters: Parameters, sums: Sums) -> None:
-        assert sums.observed is not None and sums.expected is not None
+    Where the sums come from samples, `trust` is the share of each word's step to take.
+    """
+
+    def __init__(self, objective: Objective, parameters: Parameters, sums: Sums, trust: np.ndarray | None) -> None:
         self.objective, self.parameters = objective, parameters
-        engine, prior, counts, R = objective.engine, objective.prior, objective.word_counts, parameters.R
-        expected, K = np.maximum(sums.expected[:, -1], 1e-300), R.shape[1]
-        partners = floats(sums.expected[:, :-1] / expected[:, None])  # each word's expected θ
+        engine, prior, R = objective.engine, objective.prior, parameters.R
+        n_tokens, K = objective.word_counts.sum(), R.shape[1]
+        curvature = Curvature.of_documents(sums, n_tokens, engine)
+
         # The bias moves first, to where the word's expected count is right; the step in r then keeps it there.
-        wanted, found = counts + prior.counts, expected + prior.counts * np.exp(parameters.b - prior.b, dtype=float)
+        old_counts = np.maximum(sums.expected[:, -1], TINY_COUNT).astype(float)
+        wanted = objective.word_counts + prior.counts
+        found = old_counts + prior.counts * np.exp(parameters.b - prior.b, dtype=float)
         seen = wanted > 0
         self.rescale = np.log(wanted / found, out=np.zeros(len(R)), where=seen)
-        expected = seen * expected * np.exp(self.rescale)
-        gradient = floats(sums.observed) - floats(expected)[:, None] * partners
-        gradient -= floats(2 * prior.ridge)[:, None] * (R - prior.R)
+        counts = seen * old_counts * np.exp(self.rescale)
+        bias_gains = wanted * self.rescale - wanted + found
 
-        curvature = Curvature.of_documents(sums.observed, sums.token_squares, counts.sum())
+        partners = sums.expected[:, :-1] / floats(old_counts)[:, None]  # each word's expected θ
+        gradient, bends = self._gradient(sums.observed, counts, partners, curvature.axes)
+        # A word whose expected θ is far from the mean is stiffer in that direction.
+        stiff = curvature.centre_and_rotate(partners, 1, engine, out=partners)
         solve = partial(
-            curvature.step,
-            counts=expected + RARE_COUNT * K,
+            engine.newton_rows,
+            counts=counts + RARE_COUNT * K,
+            variances=curvature.variances,
             ridge=2 * prior.ridge,
-            engine=engine,
-            expected=partners,
+            stiff=stiff,
             stiffness=STIFFNESS,
         )
-        bends = []
-        if objective.sentiment_weight:
-            for sides, psi in zip(objective.sentiment_weight * objective.sentiment, parameters.psi, strict=True):
-                _, slope, bend = engine.logistic_rows(sides[0], sides[1], R, psi[:-1], psi[-1])
-                gradient += slope[:, None] * floats(psi[:-1])
-                bends.append((floats(psi[:-1]), bend))
-        step = solve(gradient)
-        # Sherman–Morrison adds each ψψᵀ to the curvature. There and back again keeps the step downhill for several.
-        for psi, bend in bends + bends[-2::-1]:
-            solved = bend[:, None] * solve(np.broadcast_to(psi, R.shape))
-            step -= ((step @ psi) / (1 + solved @ psi))[:, None] * solved
+        step = _bent_step(gradient, bends, solve, engine)
 
         squares = curvature.squared_lengths(step, engine)
-        limits = floats(np.minimum(RARE_STEP * ((expected + 10) / K**2) ** 0.25, MAX_STEP))
+        limits = floats(np.minimum(RARE_STEP * ((counts + RARE_STEP_COUNT) / K**2) ** 0.25, MAX_STEP))
         shortening = limits / np.maximum(np.sqrt(squares), limits)
-        self.step = step * shortening[:, None]
-        share = np.divide(expected, wanted, out=np.zeros(len(R)), where=seen)
-        self.drift = share * np.einsum("wk,wk->w", partners, self.step)
+        if trust is not None:
+            shortening *= trust
+            self.rescale = trust * np.clip(self.rescale, -MAX_SAMPLED_RESCALE, MAX_SAMPLED_RESCALE)
+            bias_gains = wanted * self.rescale - found * np.expm1(self.rescale)
+        step *= shortening[:, None]
+        step_gains = engine.row_dots(gradient, step) * (1 - shortening / 2)
+        self.promise = float(step_gains.sum() + bias_gains.sum()) / n_tokens
+
+        # The step adds a mean and a variance to the word's logits, which the bias must take out again.
+        share = np.divide(counts, wanted, out=np.zeros(len(R)), where=seen)
+        self.drift = share * (engine.row_dots(stiff, step) + step @ (curvature.mean @ curvature.axes))
         self.spread = share * squares * shortening**2 / 2
-        gain = (np.einsum("wk,wk->w", gradient, self.step) * (1 - shortening / 2)).sum(dtype=float)
-        self.promise = float(gain + (wanted * self.rescale - wanted + found).sum()) / counts.sum()
+        self.step = engine.matmul(step, curvature.axes.T, out=step)
+
+    def _gradient(
+        self, observed: np.ndarray, counts: np.ndarray, partners: np.ndarray, axes: np.ndarray
+    ) -> tuple[np.ndarray, list[Bend]]:
+        """The objective's gradient in R, and the ratings' part of its curvature. Both are in `axes`."""
+        objective, R = self.objective, self.parameters.R
+        engine, prior = objective.engine, objective.prior
+        gradient = engine.add_rows(observed, -counts, partners)
+        engine.add_rows(gradient, -2 * prior.ridge, prior.distances(R), out=gradient)
+        bends = []
+        if objective.sentiment_weight:
+            for sides, psi in zip(objective.sentiment_weight * objective.sentiment, self.parameters.psi, strict=True):
+                _, slope, bend = engine.logistic_rows(*sides, R, psi[:-1], psi[-1])
+                engine.add_rows(gradient, slope, psi[:-1], out=gradient)
+                bends.append((floats(psi[:-1] @ axes), bend))
+        return engine.matmul(gradient, axes, out=gradient), bends
 
     def take(self, size: float) -> Parameters:
-        R = self.parameters.R + np.float32(size) * self.step
+        R = self.objective.engine.add_rows(self.parameters.R, size, self.step)
         b = self.parameters.b + size * (self.rescale - self.drift) - size**2 * self.spread
         return Parameters(R, floats(b), self.objective.fit_psi(R, self.parameters.psi))
+
+
+def _balancing_bases(words: np.ndarray, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The A that minimises tr(Aᵀ words A) + tr(A⁻¹ documents A⁻ᵀ), and A⁻ᵀ."""
+    # The same floor under both leaves unused dimensions as they are.
+    floor = FLOOR_SHARE * abs(np.trace(words) + np.trace(documents)) + 1e-20
+    values, axes = eigen(words)
+    root, inverse_root = axes * (values + floor) ** 0.5, axes * (values + floor) ** -0.5
+    values, axes = eigen(root.T @ (documents + floor * np.eye(len(root))) @ root)
+    scales = np.maximum(values, floor**2) ** 0.25
+    return inverse_root @ axes * scales, root @ axes / scales
 
 
 def rebalance(
     objective: Objective, parameters: Parameters, sums: Sums, n_documents: int
 ) -> tuple[Parameters, ChangeOfBasis | None]:
-    """The parameters with the least penalty among those of the same likelihood, and what θ must do to match."""
+    """The parameters with the least penalty among those of the same likelihood, and what θ must do to match.
+
+    The given R is overwritten.
+    """
     if not objective.prior.is_fresh:  # a warm start keeps the vectors' space
         return parameters, None
-    assert sums.moments is not None
     engine, (R, b, psi), seen = objective.engine, parameters, objective.word_counts > 0
-    theta_mean, centre = sums.moments[-1] / n_documents, engine.weighted_sum(seen / seen.sum(), R)
-    R = (R - floats(centre)) * seen[:, None]
+    theta_squares, theta_mean = sums.moments[:-1], sums.moments[-1] / n_documents
+    centre = engine.weighted_sum(seen / seen.sum(), R)
+    engine.add_rows(R, -1, centre, out=R)
+    R[~seen] = 0
     b = b + R @ floats(theta_mean)
     directions, biases = psi[:, :-1], psi[:, -1] + psi[:, :-1] @ centre
 
     words = objective.prior.ridge[0] * engine.gram(R, R)
-    documents = objective.doc_reg * (sums.moments[:-1] - n_documents * np.outer(theta_mean, theta_mean))
+    documents = objective.doc_reg * (theta_squares - n_documents * np.outer(theta_mean, theta_mean))
     if objective.sentiment_weight:
         documents += objective.psi_reg * directions.T @ directions
-    # Minimise tr(AᵀWA) + tr(A⁻¹DA⁻ᵀ). The same floor under both leaves unused dimensions as they are.
-    floor = 1e-6 * abs(np.trace(words) + np.trace(documents)) + 1e-20
-    values, axes = eigen(words)
-    root, inverse_root = axes * (values + floor) ** 0.5, axes * (values + floor) ** -0.5
-    values, axes = eigen(root.T @ (documents + floor * np.eye(len(root))) @ root)
-    scales = np.maximum(values, floor**2) ** 0.25
-    forward, backward = inverse_root @ axes * scales, root @ axes / scales
-    parameters = Parameters(engine.matmul(R, forward), b, np.column_stack([directions @ backward, biases]))
+    forward, backward = _balancing_bases(words, documents)
+    parameters = Parameters(engine.matmul(R, forward, out=R), b, np.column_stack([directions @ backward, biases]))
     return parameters, ChangeOfBasis(floats(backward), floats(theta_mean @ backward))

@@ -12,8 +12,9 @@ from sentifast import formats
 from sentifast.arguments import check_number
 from sentifast.kernels.checks import as_floats
 from sentifast.storage import Saveable
+from sentifast.targets import Fingerprints
 from sentifast.text import fold
-from sentifast.vectors.vocabulary import given_words
+from sentifast.vectors.corpus.vocabulary import given_words
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
@@ -21,6 +22,10 @@ def unit_rows(rows: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ik,ik->i", rows, rows))
     rows /= np.where(lengths > 0, lengths, 1)[:, None]
     return rows
+
+
+def saved_fingerprints(state: dict[str, Any]) -> Fingerprints:
+    return Fingerprints(state["fingerprints"]) if "fingerprints" in state else Fingerprints()  # format 1 has none
 
 
 def _largest(scores: np.ndarray, n: int) -> np.ndarray:
@@ -35,7 +40,8 @@ def _largest(scores: np.ndarray, n: int) -> np.ndarray:
 class WordVectors(Saveable):
     """A vector for each word and, if ratings were given, a ψ and a bias for each of `targets`.
 
-    A word is looked up as it is spelt, and then in the tokenizer's lower case.
+    A word is looked up as it is spelt, and then in the tokenizer's lower case. `fingerprints` are those of the texts
+    whose ratings the vectors saw, so that a classifier does not score itself on them.
     """
 
     _kind = "word_vectors"
@@ -47,7 +53,9 @@ class WordVectors(Saveable):
         psi: ArrayLike | None = None,
         psi_bias: ArrayLike | None = None,
         targets: Sequence[Any] | None = None,
+        fingerprints: Fingerprints | None = None,
     ) -> None:
+        self.fingerprints = fingerprints or Fingerprints()
         self.index_to_key = given_words(list(words) if isinstance(words, Iterator) else words)
         self.key_to_index = {word: index for index, word in enumerate(self.index_to_key)}
         self.vectors = as_floats("vectors", vectors, (len(self.index_to_key), None), empty=False)
@@ -145,8 +153,8 @@ class WordVectors(Saveable):
 
     def _state(self) -> dict[str, Any]:
         arrays = {"vectors": self.vectors, "psi": self.psi, "psi_bias": self.psi_bias}
-        return {"words": self.index_to_key, "targets": self.targets, **arrays}
+        return {"words": self.index_to_key, "targets": self.targets, "fingerprints": self.fingerprints.hashes, **arrays}
 
     @classmethod
     def _from_state(cls, state: dict[str, Any], tokenizer: Any = None) -> Self:
-        return cls(**state)
+        return cls(**{**state, "fingerprints": saved_fingerprints(state)})

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sentifast.vectors import batches
+from sentifast.vectors.corpus import batches
 
 
 def make_reviews(n, seed=0):

@@ -161,7 +161,7 @@ TEXTS = ["good film", "bad film", "dull plot"]
         (TEXTS, [1, np.inf, 0], {}, "row 1 is infinite"),
         (TEXTS, [3, 3, None], {}, "constant"),
         (TEXTS, ["pos"] * 3, {}, "constant"),
-        (TEXTS, [1, "two", 3], {}, "row 1 has 'two'"),
+        (TEXTS, [1, "two", 3], {}, "row 1 must be a number, but is 'two'"),
         (TEXTS, [[1, None], [2, None], [3, None]], {}, "column 1 of y has no rating"),
         (TEXTS, [1, 2, 9], {"rating_range": (1, 5)}, "9 at row 2 is outside"),
         (TEXTS, [1, 2, 3], {"rating_range": (5, 1)}, "rating_range must be"),

@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sentifast as sf
-from sentifast.vectors import loop
+from sentifast.vectors import rounds
 
 pytestmark = pytest.mark.usefixtures("small_shards")
 
@@ -128,7 +128,7 @@ KILLED_FIT = """
 import os, signal, sys
 import sentifast as sf
 from sentifast import storage
-from sentifast.vectors import batches
+from sentifast.vectors.corpus import batches
 batches.SHARD_DOCUMENTS, write, written = 150, storage.write, []
 def write_then_die(*arguments):
     written.append(write(*arguments))
@@ -146,8 +146,8 @@ def test_a_killed_fit_resumes_to_the_same_bits(reviews, tmp_path, monkeypatch):
     )
     assert run.returncode == -signal.SIGKILL
     assert list(tmp_path.iterdir()) == [folder]
-    unbroken, steps, word_step = estimator().fit(reviews[0]), [], loop.WordStep
-    monkeypatch.setattr(loop, "WordStep", lambda *arguments: steps.append(1) or word_step(*arguments))
+    unbroken, steps, word_step = estimator().fit(reviews[0]), [], rounds.WordStep
+    monkeypatch.setattr(rounds, "WordStep", lambda *arguments: steps.append(1) or word_step(*arguments))
     assert_same(estimator(checkpoint=folder).fit(iter(reviews[0])), unbroken)
     assert len(steps) == 2
     assert len(list(folder.iterdir())) == 5
@@ -233,15 +233,15 @@ def test_dask_resumes_from_a_checkpoint(reviews, frame, tmp_path):
 
 
 def test_a_worker_killed_mid_fit_changes_nothing(reviews, frame, client, monkeypatch):
-    expected, steps, word_step = estimator().fit(*reviews), [], loop.WordStep
+    expected, steps, word_step = estimator().fit(*reviews), [], rounds.WordStep
 
-    def kill_in_third_round(objective, parameters, sums):
+    def kill_in_third_round(*arguments):
         steps.append(1)
         if len(steps) == 3:
             held = client.has_what()
             os.kill(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))], signal.SIGKILL)
-        return word_step(objective, parameters, sums)
+        return word_step(*arguments)
 
-    monkeypatch.setattr(loop, "WordStep", kill_in_third_round)
+    monkeypatch.setattr(rounds, "WordStep", kill_in_third_round)
     assert_same(estimator().fit(frame, "stars"), expected)
     assert len(steps) == 4

@@ -1,18 +1,20 @@
-"""The alternating loop, written once for shards anywhere."""
+"""The alternation of word steps and document steps, written once for shards anywhere."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sentifast.shards.memory import Column
-from sentifast.vectors.corpus import Corpus, Shard
+from sentifast.vectors.corpus import Corpus
 from sentifast.vectors.curvature import Curvature
-from sentifast.vectors.document_step import DocumentStep, Sums
+from sentifast.vectors.document_step import DocumentStep
 from sentifast.vectors.objective import Objective, Parameters
-from sentifast.vectors.start import Projection, projection
+from sentifast.vectors.sample_plan import SamplePlan
+from sentifast.vectors.start import Projection
+from sentifast.vectors.sums import Sums
 from sentifast.vectors.word_step import WordStep, rebalance
 
 SHORTENINGS = (1.0, 0.5, 0.2, 0.05, 0.0)
@@ -31,25 +33,26 @@ class State(NamedTuple):
     size: float = 1.0  # of the next word step to try
 
 
-def _first_step(shard: Shard, *, step: DocumentStep, guess: Projection, axes: np.ndarray) -> tuple[np.ndarray, Sums]:
-    return step.from_zero(shard, step.engine.matmul(guess.theta(shard), axes.T))
-
-
 @dataclass(frozen=True)
-class Trainer:
+class Alternation:
     corpus: Corpus
     objective: Objective
+    plan: SamplePlan | None  # None for the exact softmax
 
-    def _document_step(self, parameters: Parameters, **options: Any) -> DocumentStep:
-        objective = self.objective
-        curvature = Curvature.of_words(parameters.R, objective.word_counts, objective.engine)
-        return DocumentStep(parameters.R, parameters.b, curvature, objective.doc_reg, objective.engine, **options)
+    def _document_step(self, parameters: Parameters, round_number: int, with_sums: bool) -> DocumentStep:
+        objective, engine = self.objective, self.objective.engine
+        curvature = Curvature.of_words(parameters.R, objective.word_counts, engine)
+        samples = self.plan.draw(parameters.R, round_number) if self.plan else None
+        return DocumentStep(parameters, curvature, objective.doc_reg, engine, samples, with_sums)
 
-    def start(self, parameters: Parameters) -> State:
-        corpus, objective = self.corpus, self.objective
-        guess, axes = projection(parameters.R, corpus.totals.root_counts, objective.doc_reg, objective.engine)
-        first = partial(_first_step, step=self._document_step(parameters), guess=guess, axes=axes)
-        theta, sums = corpus.store.map(first, corpus.shards)
+    def begin(self, parameters: Parameters, with_sums: bool) -> State:
+        """Give the documents their first θ."""
+        corpus, objective, engine = self.corpus, self.objective, self.objective.engine
+        words = Curvature.of_words(parameters.R, corpus.totals.root_counts, engine)
+        guess = Projection.onto(words.centre_and_rotate(parameters.R, 1, engine), words, objective.doc_reg, engine)
+        samples = self.plan.draw(parameters.R, 0) if self.plan else None
+        step = DocumentStep(parameters, words, objective.doc_reg, engine, samples, with_sums)
+        theta, sums = corpus.store.accumulate(partial(step.begin, guess=guess), step.zero_sums, corpus.shards)
         return State(parameters, theta, sums, [objective.loss(parameters, sums.value)])
 
     def rounds(self, state: State, max_iter: int, tol: float, resumable: bool) -> Iterator[State]:
@@ -60,21 +63,22 @@ class Trainer:
         """
         corpus, objective = self.corpus, self.objective
         while len(state.losses) <= max_iter and state.promise >= tol:
-            word_step = WordStep(objective, state.parameters, state.sums)
+            trust = self.plan.trust(state.parameters.R) if self.plan else None
+            word_step = WordStep(objective, state.parameters, state.sums, trust)
             gained = state.losses[-2] - state.losses[-1] if len(state.losses) > 1 else np.inf
             promise = min(word_step.promise, gained) / max(objective.baseline() - state.losses[-1], 1e-12)
             with_sums = resumable or (len(state.losses) < max_iter and promise >= tol)
             for shortening in SHORTENINGS:
                 size = shortening * state.size
                 parameters, change = rebalance(objective, word_step.take(size), state.sums, corpus.totals.n_documents)
-                step = self._document_step(parameters, with_sums=with_sums, change=change)
-                theta, sums = corpus.store.map(step, corpus.shards, state.theta)
+                step = self._document_step(parameters, len(state.losses), with_sums)
+                improve = partial(step.improve, change=change)
+                theta, sums = corpus.store.accumulate(improve, step.zero_sums, corpus.shards, state.theta)
                 loss = objective.loss(parameters, sums.value)
                 if loss < state.losses[-1]:
                     break
             else:
                 return
-            state = State(
-                parameters, theta, sums, [*state.losses, loss], promise, min(max(REGROWTH * size, MIN_SIZE), 1)
-            )
+            next_size = min(max(REGROWTH * size, MIN_SIZE), 1)
+            state = State(parameters, theta, sums, [*state.losses, loss], promise, next_size)
             yield state
