@@ -264,14 +264,14 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         """
         check_is_fitted(self, "vectors_")
         if is_dask(X):
-            return map_texts(self._features, X)
+            return map_texts(self._features, _only_column(X))
         return self._features(X)
 
     def infer_theta(self, X: Any, tol: float = 1e-4) -> Any:
         """Each document's MAP θ, (D, K). See `kernels.newton_theta` for `tol`."""
         check_is_fitted(self, "vectors_")
         if is_dask(X):
-            return map_texts(partial(self.infer_theta, tol=tol), X)
+            return map_texts(partial(self.infer_theta, tol=tol), _only_column(X))
         R, engine = self.vectors_.vectors, self._engine
         sample = inference_sample(R, self._trained.word_counts, Settings.of(self).softmax, engine)
         return ThetaSolver(R, self.bias_, self.doc_reg_, engine, sample).solve(self._count(X), tol)
@@ -305,6 +305,12 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         trained = Trained.from_state(state, len(terms.names), len(state["targets"]))
         scale = Scale(state["targets"], state["categorical"], state["bounds"])
         return model._adopt(terms, state["skipped_words"], trained, scale, saved_fingerprints(state))
+
+
+def _only_column(X: Any) -> Any:
+    """A Dask frame's column, if it has just one."""
+    columns = getattr(X, "columns", ())
+    return X[columns[0]] if getattr(X, "ndim", 1) == 2 and len(columns) == 1 else X
 
 
 @contextmanager
