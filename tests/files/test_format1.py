@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sentifast as sf
+from sentifast.loading import load_predictor
 
 FOLDER = Path(__file__).parent / "format1"
 TEXTS = ["So crisp and good =)", "Not good, truly soggy", "très bad!", "unheard-of"]
@@ -25,3 +27,13 @@ def test_an_old_file_gives_the_same_results(kind):
     assert names == expected_names
     # Instruction sets round float32 sums differently.
     assert numbers.ravel().tolist() == pytest.approx(expected_numbers, abs=1e-6)
+
+
+@pytest.mark.parametrize("load", [sf.load, load_predictor])
+def test_an_old_classifier_reads_texts_by_its_old_rules(load, tmp_path):
+    """The texts try negations, "but", marks, unknown words, and what only newer models respell or stress."""
+    expected = json.loads((FOLDER / "classifier_of_stars.json").read_text("utf-8"))
+    old = load(FOLDER / "classifier_of_stars.sf")
+    old.save(tmp_path / "saved again")
+    for model in (old, load(tmp_path / "saved again")):
+        np.testing.assert_allclose(model.decision_function(list(expected)), list(expected.values()), atol=1e-5)
