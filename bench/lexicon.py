@@ -1,23 +1,23 @@
-"""Accuracy of induced lexicons on the General Inquirer: `python -m bench.lexicon [tuning_lexicon]`.
+"""Accuracy of induced lexicons on the General Inquirer: `python -m bench.lexicon [section ...]`.
 
-Seeds and words that a graph lacks are left out, and a score of 0 is wrong.
+Seeds and words that a graph lacks are left out, and a score of 0 is wrong. Only `induced` has rows with a prior.
 """
 
-import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 import sentifast as sf
-from bench.common import data_folder, print_table
+from bench.common import data_folder, print_table, run_sections
 from bench.data import gold_lexicon, imdb
 from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.graph.wndb import read_wndb
 from sentifast.lexicon.graph.wordnet import PARTS_OF_SPEECH, Wordnet
-from sentifast.text import Tokens, encode
+from sentifast.text import ENGLISH, Tokens, encode
 
 Seeds = tuple[Sequence[str], Sequence[str]]
 Method = Callable[[sf.LexicalGraph, Seeds], Mapping[str, float]]
@@ -32,6 +32,7 @@ def wordnet_path() -> object:
     return data_folder() / "wordnet-3.0.tar.gz"
 
 
+@cache
 def corpus() -> Tokens:
     """IMDB's training and unrated reviews."""
     return encode(imdb().train.texts + imdb().unrated, punctuation=True)
@@ -50,6 +51,20 @@ def percent(right: np.ndarray) -> str:
 
 def spins(model: sf.SpinModel) -> Method:
     return lambda graph, seeds: model.fit(graph, *seeds).lexicon_
+
+
+def unrelated(gold: Mapping[str, int]) -> dict[str, int]:
+    """The gold words that share no stem with a tuning word, not even behind a negating affix."""
+    from nltk.stem.snowball import EnglishStemmer
+
+    stem, prefixes = EnglishStemmer().stem, (*ENGLISH.negating_prefixes, *ENGLISH.latin_prefixes)
+
+    def stems(word: str) -> set[str]:
+        forms = {word, word.partition("less")[0], *(word.removeprefix(prefix) for prefix in prefixes)}
+        return {stem(form) for form in forms if len(form) >= 3}
+
+    tuned = set().union(*map(stems, gold_lexicon("tuning_lexicon")))
+    return {word: sign for word, sign in gold.items() if not stems(word) & tuned}
 
 
 def cross_validated(method: Method, graph: sf.LexicalGraph, gold: Mapping[str, int]) -> str:
@@ -113,38 +128,63 @@ def by_seeds(method: Method, graph: sf.LexicalGraph, gold: Mapping[str, int]) ->
     return [percent(hits(method(graph, seeds), gold, seeds)) for seeds in SEED_SETS.values()]
 
 
-def main(gold_name: str = "general_inquirer") -> None:
-    warnings.filterwarnings("ignore", "these seeds are not in the graph")
-    gold, tokens, default = gold_lexicon(gold_name), corpus(), spins(sf.SpinModel())
-    full = sf.LexicalGraph.from_wordnet(wordnet_path(), tokens)
-    print(f"{full}; it lacks {len(gold.keys() - set(full.words))} of the {len(gold):,} words of {gold_name}")
+def weighted() -> None:
+    gold = gold_lexicon("general_inquirer")
+    strangers, seeds, rows = unrelated(gold), SEED_SETS["14 seeds"], []
+    for graph_name, tokens in (("WordNet + IMDB", corpus()), ("WordNet alone", None)):
+        graph = sf.LexicalGraph.from_wordnet(wordnet_path(), tokens)
+        for name, method in (("default", spins(sf.SpinModel())), ("signed label propagation", label_propagation)):
+            scores = method(graph, seeds)
+            with_14 = percent(hits(scores, gold, seeds)[:1000]), percent(hits(scores, strangers, seeds))
+            rows.append(
+                [graph_name, name, *by_seeds(method, graph, gold), cross_validated(method, graph, gold), *with_14]
+            )
+    print(
+        f"WordNet lacks {len(gold.keys() - set(graph.words))} of {len(gold):,} words; {len(strangers):,} share no stem"
+    )
+    header = ["graph", "method", *SEED_SETS, "10-fold", "1,000 most confident", "no stem shared with a tuning word"]
+    print_table("Accuracy", header, rows)
 
-    rows = []
-    for name, method, graph in [
-        ("default, WordNet + IMDB", default, full),
-        ("default, WordNet alone", default, sf.LexicalGraph.from_wordnet(wordnet_path())),
-        ("signed label propagation, WordNet + IMDB", label_propagation, full),
-    ]:
-        top = hits(method(graph, SEED_SETS["14 seeds"]), gold, SEED_SETS["14 seeds"])[:1000]
-        rows.append([name, *by_seeds(method, graph, gold), cross_validated(method, graph, gold), percent(top)])
-    print_table("Accuracy", ["method", *SEED_SETS, "10-fold", "1,000 most confident"], rows)
 
-    rows = []
+def paper() -> None:
+    gold, rows = gold_lexicon("general_inquirer"), []
     for network in ("G", "GT", "GTC"):
-        graph = sf.LexicalGraph.from_wordnet(wordnet_path(), tokens, network=network)
+        graph = sf.LexicalGraph.from_wordnet(wordnet_path(), corpus() if network == "GTC" else None, network=network)
         folds = cross_validated(spins(sf.SpinModel.paper("leave_one_out")), graph, gold)
-        few = [by_seeds(spins(sf.SpinModel.paper(beta)), graph, gold) for beta in ("magnetization", 0.8)]
-        rows.append([network, *(" / ".join(pair) for pair in zip(*few, strict=True)), folds])
-    print_table("The paper's model (β by magnetisation / β = 0.8)", ["network", *SEED_SETS, "10-fold"], rows)
+        rows.append([network, *by_seeds(spins(sf.SpinModel.paper()), graph, gold), folds])
+    print_table("The paper's model", ["network", *SEED_SETS, "10-fold"], rows)
 
-    wordnet, rows = read_wndb(wordnet_path()), []
+
+def adjectives() -> None:
+    gold, wordnet, rows = gold_lexicon("general_inquirer"), read_wndb(wordnet_path()), []
+    ours = {"paper": spins(sf.SpinModel.paper()), "default": spins(sf.SpinModel())}
     for links_name, rival in (("synonyms", shortest_path), ("synonyms and antonyms", bootstrapping)):
         graph = adjective_graph(wordnet, antonyms=rival is bootstrapping)
         n_words = len(gold.keys() & set(graph.words))
-        methods = {rival.__name__.replace("_", " "): rival, "paper": spins(sf.SpinModel.paper()), "default": default}
+        methods = {rival.__name__.replace("_", " "): rival, **ours}
         rows += [[links_name, n_words, name, *by_seeds(method, graph, gold)] for name, method in methods.items()]
     print_table("Adjectives only", ["links", "gold words", "method", *SEED_SETS], rows)
 
 
+def induced() -> None:
+    gold, test, rows = gold_lexicon("general_inquirer"), imdb().test, []
+    reviews, test_tokens = corpus(), encode(test.texts, punctuation=True)
+    ratings = np.append(imdb().train.ratings, np.full(len(imdb().unrated), np.nan))
+    for name, texts, given in [
+        ("75,000 reviews", reviews, None),
+        ("the same, 25,000 with ratings", reviews, ratings),
+        ("15,000 reviews", reviews.take(slice(None, None, 5)), None),
+        ("1,500 reviews", reviews.take(slice(None, None, 50)), None),
+    ]:
+        for prior in (None, "auto"):
+            lexicon = sf.induce_lexicon(texts, ratings=given, prior=prior).lexicon_
+            right, scores = hits(lexicon, gold, SEED_SETS["14 seeds"]), lexicon.score(test_tokens)
+            ranked = percent((scores > np.median(scores)) == test.labels)
+            rows.append([name, prior, len(lexicon), len(right), percent(right), ranked])
+    header = ["corpus", "prior", "words", "General Inquirer words", "% right", "IMDB test, cut at the median"]
+    print_table("induce_lexicon", header, rows)
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    warnings.filterwarnings("ignore", "these seeds are not in the graph")
+    run_sections(weighted, paper, adjectives, induced)

@@ -20,7 +20,7 @@ N_LENGTHS = 128  # longer rows are sorted as if they had one length
 MAX_SKEW = 1e-6  # as a share of the matrix's norm
 
 
-def cuts(work: np.ndarray, size: int) -> np.ndarray:
+def _cuts(work: np.ndarray, size: int) -> np.ndarray:
     """Bounds that split items, given their cumulative work from 0, into runs of about this size."""
     return np.union1d(np.searchsorted(work, np.arange(0, work[-1], size)), [len(work) - 1])
 
@@ -86,8 +86,8 @@ class SpinLayout:
     def _divide_work(self, colours: np.ndarray) -> None:
         work = self.links.indptr + ROW_WORK * np.arange(self.n + 1)
         colour_rows = np.cumsum(np.bincount(colours, minlength=1))
-        self.stage_rows = np.union1d(colour_rows, cuts(work, CALL_WORK))
-        self.blocks = np.union1d(self.stage_rows, cuts(work, BLOCK_WORK))
+        self.stage_rows = np.union1d(colour_rows, _cuts(work, CALL_WORK))
+        self.blocks = np.union1d(self.stage_rows, _cuts(work, BLOCK_WORK))
         self.stages = np.searchsorted(self.blocks, self.stage_rows)
         self.longest_stage = int(np.diff(self.stages).max(initial=0))
         self.calls = list(runtime.row_slices(work[self.stage_rows], CALL_WORK))

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sentifast.lexicon.lexicon import Lexicon
+from sentifast.text import ENGLISH
 
 if TYPE_CHECKING:
     from sentifast.lexicon.graph import LINK_WEIGHTS, LexicalGraph
@@ -11,9 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["LINK_WEIGHTS", "NEGATIVE_SEEDS", "POSITIVE_SEEDS", "LexicalGraph", "Lexicon", "SpinModel"]
 
-# The 14 seeds of Turney and Littman (2003), which the spin model's paper also uses.
-POSITIVE_SEEDS = ("good", "nice", "excellent", "positive", "fortunate", "correct", "superior")
-NEGATIVE_SEEDS = ("bad", "nasty", "poor", "negative", "unfortunate", "wrong", "inferior")
+POSITIVE_SEEDS, NEGATIVE_SEEDS = ENGLISH.positive_seeds, ENGLISH.negative_seeds
 
 # These load on first use: they need SciPy, which is slow to import, and scoring with a lexicon does not.
 _HOMES = {"LINK_WEIGHTS": "graph", "LexicalGraph": "graph", "SpinModel": "spin"}

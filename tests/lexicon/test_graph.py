@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import sentifast as sf
-from sentifast.lexicon import scope
-from sentifast.lexicon.graph import neighbors
+from sentifast.lexicon.graph import conjunctions, neighbors
+from sentifast.text import Language, encode
 
 Graph = sf.LexicalGraph
 
@@ -69,6 +69,9 @@ def test_a_union_adds_weighted_links(links_of):
         ("warm but never too witty", 1),
         ("not very warm but witty", 1),
         ("not warm and witty", 1),
+        ("not only warm but also witty", 1),
+        ("not warm or witty", 1),
+        ("not warm, not witty", 1),
         ("warm. And witty", 0),
         ("warm and the witty", 0),
     ],
@@ -83,7 +86,7 @@ def test_a_corpus_in_chunks_gives_the_same_graph(monkeypatch):
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice([*"pqrstuv,", "and", "but", "not", "very"], n)) for n in random.integers(0, 9, 500)]
     whole = Graph.from_corpus(texts)
-    monkeypatch.setattr(scope, "CHUNK_TOKENS", 7)
+    monkeypatch.setattr(conjunctions, "CHUNK_TOKENS", 7)
     assert whole.n_links > 10
     assert (Graph.from_corpus(texts).adjacency != whole.adjacency).nnz == 0
 
@@ -95,6 +98,40 @@ def test_affixes_link_words_only_in_english(links_of):
     assert links_of(german, "gut") == {"teuer": -1}
     assert len(german) == 2
     assert len(Graph.from_corpus([])) == len(Graph.from_corpus(["", "the"])) == 0
+
+
+SPANISH = ["El dispositivo es positivo y muy bueno, pero caro.", "Es bueno y no lento, y a veces bueno pero ruidoso."]
+
+
+def test_no_english_rule_applies_to_another_language(links_of):
+    with pytest.warns(UserWarning, match="not English"):
+        assert "dispositivo" not in Graph.from_corpus(SPANISH).words
+    assert links_of(Graph.from_corpus(SPANISH, language="english"), "dispositivo")["positivo"] < 0
+    words = {"negations": ["no"], "and_words": ["y"], "but_words": ["pero"]}
+    for options in (words, {"language": Language(**words)}, {"language": words}):
+        graph = Graph.from_corpus(SPANISH, **options)
+        assert "dispositivo" not in graph.words
+        assert {word: np.sign(weight) for word, weight in links_of(graph, "bueno").items()} == {
+            "caro": -1,
+            "lento": -1,
+            "ruidoso": -1,
+        }
+
+
+def test_a_graph_hands_its_language_on(tmp_path):
+    spanish = Language(negations=["nunca"])
+    graph = Graph.from_edges([("bueno", "útil")]) | 2 * Graph.from_edges([("bueno", "malo", -1)], language=spanish)
+    graph.save(tmp_path / "graph")
+    lexicon = sf.SpinModel().fit(sf.load(tmp_path / "graph"), ["bueno"], ["malo"]).lexicon_
+    assert np.sign(lexicon.score(["nunca bueno", "not bueno", "buenos"])).tolist() == [-1, 1, 0]
+
+
+def test_tokens_that_lost_their_marks_are_refused(wordnet):
+    texts = ["It was warm. And cold it stayed, dull and grey"]
+    assert Graph.from_corpus(encode(texts, punctuation=True)).words == Graph.from_corpus(texts).words
+    for build in (Graph.from_corpus, sf.induce_lexicon, lambda corpus: Graph.from_wordnet(wordnet, corpus)):
+        with pytest.raises(ValueError, match="punctuation"):
+            build(encode(texts))
 
 
 @given(st.integers(1, 150), st.integers(1, 12), st.integers(1, 3))

@@ -205,3 +205,26 @@ def test_a_fitted_model_is_pickled_and_shared_between_threads():
 def test_a_clone_has_the_settings_and_no_fit():
     model = sf.SpinModel.paper(0.5, alpha=3).fit(sf.LexicalGraph.from_edges([("good", "bad", -1)]), ["good"], ["bad"])
     assert repr(clone(model)) == repr(model) and not hasattr(clone(model), "spins_")
+
+
+def test_settings_are_read_and_changed_as_in_scikit_learn():
+    model = SpinModel(0.5, alpha=3)
+    assert model.set_params(n_modes=1) is model
+    assert repr(SpinModel(**model.get_params())) == repr(SpinModel(0.5, alpha=3, n_modes=1))
+    with pytest.raises(ValueError, match="no parameter 'gamma'"):
+        model.set_params(gamma=1)
+
+
+def test_a_prior_is_moved_only_by_links_that_predict_it():
+    graph, positive, negative = planted(300, 300)
+    prior = dict.fromkeys(positive[::2], 0.8) | dict.fromkeys(negative[::2], -0.8)
+    model = SpinModel().fit(graph, prior=prior)
+    assert accuracy(model, positive[1::2], negative[1::2]) > 0.95
+    assert np.mean([model.lexicon_[word] for word in positive[1::2]]) > 0.2
+
+    shuffled = Graph(np.random.default_rng(0).permutation(graph.words), graph.adjacency)
+    lexicon = SpinModel().fit(shuffled, [negative[0]], neutral=[positive[0]], prior=prior).lexicon_
+    assert (lexicon[negative[0]], lexicon[positive[0]]) == (1, 0)
+    assert max(abs(lexicon[word] - prior.get(word, 0)) for word in positive[1:] + negative[1:]) < 0.25
+    with pytest.raises(ValueError, match=r"\[-1, 1\]"):
+        SpinModel().fit(graph, prior={positive[0]: 4})

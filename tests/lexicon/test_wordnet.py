@@ -162,6 +162,38 @@ def test_a_wordnet_of_another_language_comes_through_wn(tmp_path, links_of):
     assert lexicon["amable"] > 0 > max(lexicon["cruel"], lexicon["PÉSIMO"])
 
 
+def lmf(name, language, lemmas, relations, requires=""):
+    """Three synsets with places in the interlingual index, each with one sense."""
+    entries = "".join(
+        f'<LexicalEntry id="{name}w{at}"><Lemma writtenForm="{lemma}" partOfSpeech="a"/>'
+        f'<Sense id="{name}s{at}" synset="{name}y{at}">{relations.get(at, "")}</Sense></LexicalEntry>'
+        for at, lemma in enumerate(lemmas)
+    )
+    synsets = "".join(f'<Synset id="{name}y{at}" ili="i{at + 1}" partOfSpeech="a"/>' for at in range(len(lemmas)))
+    head = LMF[: LMF.index("<Lexicon")].replace("1.0.dtd", "1.1.dtd")
+    head = head.replace("http://purl.org/dc/elements/1.1/", "https://globalwordnet.github.io/schemas/dc/")
+    lexicon = f'<Lexicon id="{name}" label="" language="{language}" email="" license="" version="1">'
+    return f"{head}{lexicon}{requires}{entries}{synsets}</Lexicon></LexicalResource>"
+
+
+def test_a_wordnet_borrows_the_antonyms_of_the_one_that_it_expands(tmp_path, links_of):
+    wn = pytest.importorskip("wn")
+    relation = '<SenseRelation relType="{}" target="{}"/>'.format
+    relations = {0: relation("antonym", "ens1") + relation("derivation", "ens3"), 2: relation("pertainym", "ens0")}
+    files = {
+        "en": lmf("en", "en", ["good", "bad", "well", "goodness"], relations),
+        "es": lmf("es", "es", ["positivo", "malo", "dispositivo"], {}, '<Requires id="en" version="1"/>'),
+    }
+    wn.config.data_directory = tmp_path
+    for name, content in files.items():
+        (tmp_path / f"{name}.xml").write_text(content, encoding="utf-8")
+        wn.add(tmp_path / f"{name}.xml", progress_handler=None)
+    with pytest.warns(UserWarning, match="not English"):
+        links = links_of(from_wordnet(wn.Wordnet(lang="es")), "positivo")
+    assert {word: np.sign(weight) for word, weight in links.items()} == {"malo": -1, "dispositivo": 1}
+    assert from_wordnet(wn.Wordnet("es", expand=""), and_words=["y"]).n_links == 0
+
+
 @pytest.mark.parametrize(("version", "n_words"), [("3.0", 83_118), ("3.1", 83_253)])
 def test_princetons_wordnet_gives_an_accurate_lexicon(data, version, n_words):
     graph, gold = from_wordnet(data / f"wordnet-{version}.tar.gz"), gold_lexicon("tuning_lexicon")

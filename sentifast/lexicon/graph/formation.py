@@ -1,32 +1,43 @@
-"""Links that English spelling gives away: kind and kindness agree, kind and unkind differ."""
+"""Links that spelling gives away: kind and kindness agree, kind and unkind differ.
 
-from collections.abc import Iterable, Iterator, Mapping
+Each function gives a matrix with a 1 from each formed word to the word that it is formed from.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from scipy import sparse
 
-from sentifast.lexicon.english import MIN_STEM
+from sentifast.lexicon.graph import links
 
-Links = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-
-def linked(weight: float, pairs: Iterable[tuple[int, int]]) -> Links:
-    """Sources, targets and weights. With a weight of 0 the pairs are not even looked for."""
-    sources, targets = np.array(list(pairs) if weight else [], int).reshape(-1, 2).T
-    return sources, targets, np.full(len(sources), weight)
+MIN_STEM = 3
 
 
-def suffixed(numbers: Mapping[str, int], rules: tuple[tuple[str, str], ...]) -> Iterator[tuple[int, int]]:
-    """Each word that is another with a suffix, and that other. The first rule that fits counts."""
-    suffixes = tuple(suffix for suffix, _ in rules)
+def _matrix(pairs: Iterable[tuple[int, int]], n_words: int) -> sparse.csr_array:
+    sources, targets = np.array(list(pairs), int).reshape(-1, 2).T
+    return links.matrix(sources, targets, 1, (n_words, n_words))
+
+
+def inflected(bases: Sequence[int]) -> sparse.csr_array:
+    """`bases` has the number of each word's base form, or -1."""
+    return links.matrix(np.arange(len(bases)), bases, 1, (len(bases), len(bases)))
+
+
+def suffixed(numbers: Mapping[str, int], rules: Sequence[tuple[str, str]]) -> sparse.csr_array:
+    """A rule is a suffix and what it replaces. The first rule that fits counts."""
+    suffixes, pairs = tuple(suffix for suffix, _ in rules), []
     for word in [word for word in numbers if word.endswith(suffixes)]:
         for suffix, replaced in rules:
             if word.endswith(suffix) and len(stem := word[: -len(suffix)]) >= MIN_STEM and stem + replaced in numbers:
-                yield numbers[word], numbers[stem + replaced]
+                pairs.append((numbers[word], numbers[stem + replaced]))
                 break
+    return _matrix(pairs, len(numbers))
 
 
-def prefixed(numbers: Mapping[str, int], prefixes: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+def prefixed(numbers: Mapping[str, int], prefixes: Sequence[str]) -> sparse.csr_array:
+    prefixes, pairs = tuple(prefixes), []
     for word in [word for word in numbers if word.startswith(prefixes)]:
         for prefix in prefixes:
             if word.startswith(prefix) and len(stem := word[len(prefix) :]) >= MIN_STEM and stem in numbers:
-                yield numbers[word], numbers[stem]
+                pairs.append((numbers[word], numbers[stem]))
+    return _matrix(pairs, len(numbers))

@@ -9,19 +9,20 @@ from scipy import sparse
 
 from sentifast.arguments import check_number
 from sentifast.kernels.spin_layout import square_rows
-from sentifast.lexicon import english
+from sentifast.lexicon.fitted import CorpusWeights
 from sentifast.lexicon.graph import links
-from sentifast.lexicon.graph.conjunctions import Grammar
-from sentifast.lexicon.graph.corpus import corpus_links
+from sentifast.lexicon.graph.corpus import CorpusLinks
 from sentifast.lexicon.graph.neighbors import neighbor_links
-from sentifast.lexicon.graph.networks import Network, kind_weights
+from sentifast.lexicon.graph.networks import WordnetLinks, network_weights
+from sentifast.lexicon.graph.reading import LanguageArgument, choose_language, may_be_english, punctuated
 from sentifast.lexicon.graph.wndb import read_wndb
 from sentifast.lexicon.graph.wordnet import read_wn
 from sentifast.runtime import resolve_threads
 from sentifast.storage import Saveable
-from sentifast.text import NEGATIONS, Tokenizer, encode, fold
+from sentifast.text import Language, Tokenizer, as_language, fold
 
 MAX_WEIGHT = 1e20
+MAX_ASYMMETRY = 1e-6  # of the largest weight: what rounding may leave
 
 
 class LexicalGraph(Saveable):
@@ -29,41 +30,41 @@ class LexicalGraph(Saveable):
 
     `adjacency` is a symmetric float32 `csr_array` with an empty diagonal and a row for each of `words`. Words are
     spelt as the tokenizer spells them, so "Good" and "good" are one word. `a | b` adds the links of two graphs, and
-    `0.5 * a` weighs them.
+    `0.5 * a` weighs them. `language`, if one is known, is the one by which the graph's lexicon will read texts.
     """
 
     _kind: ClassVar[str] = "graph"
     words: list[str]
     adjacency: sparse.csr_array
+    language: Language | None
 
-    def __init__(self, words: Iterable[str], adjacency: Any) -> None:
+    def __init__(self, words: Iterable[str], adjacency: Any, *, language: LanguageArgument = None) -> None:
         matrix = square_rows(adjacency, "adjacency").to_scipy().copy()
         numbers, self.words = _numbered(words)
-        n = matrix.shape[0]
-        if len(numbers) != n:
-            raise ValueError(f"there are {len(numbers):,} words, but adjacency has {n:,} rows")
+        if len(numbers) != matrix.shape[0]:
+            raise ValueError(f"there are {len(numbers):,} words, but adjacency has {matrix.shape[0]:,} rows")
         matrix.sum_duplicates()
         _check_weights(matrix.data)
         is_symmetric = links.is_symmetric(matrix)
         if not is_symmetric and (gaps := matrix - matrix.T).nnz:
             worst = int(np.abs(gaps.data).argmax())
-            if abs(gaps.data[worst]) > 1e-6 * np.abs(matrix.data).max():
+            if abs(gaps.data[worst]) > MAX_ASYMMETRY * np.abs(matrix.data).max():
                 first, second = (self.words[numbers[at[worst]]] for at in (links.row_numbers(gaps), gaps.indices))
                 raise ValueError(f"adjacency is not symmetric: the links between {first!r} and {second!r} differ")
-        if not is_symmetric or len(self.words) < n:
+        if not is_symmetric or len(self.words) < len(numbers):
             matrix = links.undirected(links.renumbered(matrix, numbers, len(self.words))) / 2
-        self.adjacency = links.without_loops(matrix)
+        self.adjacency, self.language = links.without_loops(matrix), _stated(language)
 
     @classmethod
-    def _of(cls, words: list[str], adjacency: sparse.csr_array) -> Self:
+    def _of(cls, words: list[str], adjacency: sparse.csr_array, language: Language | None = None) -> Self:
         """Wrap distinct, folded words and a matrix that is symmetric by construction."""
         _check_weights(adjacency.data)
         graph = cls.__new__(cls)
-        graph.words, graph.adjacency = words, adjacency.astype(np.float32, copy=False)
+        graph.words, graph.adjacency, graph.language = words, adjacency.astype(np.float32, copy=False), language
         return graph
 
     @classmethod
-    def from_edges(cls, edges: Any, words: Iterable[str] | None = None) -> Self:
+    def from_edges(cls, edges: Any, words: Iterable[str] | None = None, *, language: LanguageArgument = None) -> Self:
         """From rows (word, word) or (word, word, weight), or from a symmetric matrix and its `words`.
 
         A pair that is listed twice, in either order, gets the sum. With rows, `words` may add words without links.
@@ -73,7 +74,7 @@ class LexicalGraph(Saveable):
         if sparse.issparse(edges) or (isinstance(edges, np.ndarray) and edges.dtype.kind in "biuf"):
             if words is None:
                 raise ValueError("a matrix needs words=, to name its rows")
-            return cls(words, edges)
+            return cls(words, edges, language=language)
         names: list[Any] = [] if words is None else list(words)
         n_given, weights = len(names), []
         for row, edge in enumerate(np.asarray(edges).tolist() if hasattr(edges, "columns") else edges):
@@ -86,8 +87,9 @@ class LexicalGraph(Saveable):
             names += source, target
             weights.append(weight)
         numbers, distinct = _numbered(names)
-        ends, n = numbers[n_given:], len(distinct)
-        return cls._of(distinct, links.undirected(links.matrix(ends[::2], ends[1::2], weights, (n, n))))
+        sources, targets = numbers[n_given:].reshape(-1, 2).T
+        directed = links.matrix(sources, targets, weights, (len(distinct), len(distinct)))
+        return cls._of(distinct, links.undirected(directed), _stated(language))
 
     @classmethod
     def from_wordnet(
@@ -97,9 +99,10 @@ class LexicalGraph(Saveable):
         *,
         network: str = "full",
         link_weights: Mapping[str, float] | None = None,
-        negations: Iterable[str] = english.GLOSS_NEGATIONS,
-        and_words: Iterable[str] = english.AND_WORDS,
-        but_words: Iterable[str] = english.BUT_WORDS,
+        language: LanguageArgument = None,
+        negations: Iterable[str] | None = None,
+        and_words: Iterable[str] | None = None,
+        but_words: Iterable[str] | None = None,
         tokenizer: Tokenizer | None = None,
         n_threads: int | None = None,
     ) -> Self:
@@ -108,16 +111,20 @@ class LexicalGraph(Saveable):
         path: a folder, tar or zip archive of database files, or a `wn.Wordnet` of any language.
         network: "full" has every kind of link, weighted. "G", "GT" and "GTC" are the paper's unweighted networks.
         link_weights: changes to `LINK_WEIGHTS`; 0 leaves a kind out.
+        language: a `Language`. By default English rules apply, if the WordNet is English.
+        negations, and_words, but_words: these replace the language's own.
         tokenizer: for `corpus`; it should keep punctuation.
         """
-        weights, grammar = kind_weights(network, link_weights), Grammar.of(negations, and_words, but_words)
+        weights = network_weights(network, link_weights)
         if network == "GTC" and corpus is None:
             raise ValueError("the network 'GTC' needs a corpus")
-        if corpus is not None:
-            corpus = encode(corpus, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
+        tokens = None if corpus is None else punctuated(corpus, tokenizer, n_threads)
         wordnet = read_wn(path) if hasattr(path, "synsets") else read_wndb(path)
-        builder = Network(wordnet, weights, network == "full", grammar)
-        return cls._of(builder.words, builder.adjacency(corpus, n_threads))
+        glosses = punctuated(wordnet.definitions + wordnet.examples, None, n_threads)
+        is_english = may_be_english(glosses) if wordnet.is_english is None else wordnet.is_english
+        chosen = choose_language(language, is_english, negations=negations, and_words=and_words, but_words=but_words)
+        found = WordnetLinks(wordnet, glosses, tokens, chosen, as_published=network != "full", n_threads=n_threads)
+        return cls._of(found.lemmas.words, found.adjacency(weights), chosen)
 
     @classmethod
     def from_corpus(
@@ -125,23 +132,36 @@ class LexicalGraph(Saveable):
         texts: Any,
         *,
         min_count: int | None = None,
-        negations: Iterable[str] = NEGATIONS,
-        and_words: Iterable[str] = english.AND_WORDS,
-        but_words: Iterable[str] = english.BUT_WORDS,
+        language: LanguageArgument = None,
+        negations: Iterable[str] | None = None,
+        and_words: Iterable[str] | None = None,
+        but_words: Iterable[str] | None = None,
         tokenizer: Tokenizer | None = None,
         n_threads: int | None = None,
     ) -> Self:
-        """From the words that conjunctions and commas join in these texts; in English, also from their affixes.
+        """From the words that conjunctions and commas join in these texts, and from the language's affixes.
 
         min_count: how often a word must occur; by default √(tokens / 200,000), and at least once.
+        language: a `Language`. By default English rules apply, if the texts are English.
+        negations, and_words, but_words: these replace the language's own.
         """
-        grammar = Grammar.of(negations, and_words, but_words)
-        tokens = encode(texts, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
-        return cls._of(*corpus_links(tokens, grammar, min_count))
+        tokens = punctuated(texts, tokenizer, n_threads)
+        word_lists = {"negations": negations, "and_words": and_words, "but_words": but_words}
+        chosen = choose_language(language, may_be_english(tokens), **word_lists)
+        found = CorpusLinks(tokens, chosen, min_count, n_threads)
+        adjacency = found.adjacency(CorpusWeights())
+        linked = np.flatnonzero(np.diff(adjacency.indptr))
+        return cls._of([found.words[at] for at in linked.tolist()], adjacency[linked][:, linked], chosen)
 
     @classmethod
     def from_vectors(
-        cls, vectors: Any, words: Iterable[str] | None = None, *, n_neighbors: int = 10, n_threads: int | None = None
+        cls,
+        vectors: Any,
+        words: Iterable[str] | None = None,
+        *,
+        n_neighbors: int = 10,
+        language: LanguageArgument = None,
+        n_threads: int | None = None,
     ) -> Self:
         """Link each word to its nearest neighbours, weighted by their cosine.
 
@@ -158,7 +178,7 @@ class LexicalGraph(Saveable):
         nearest = neighbor_links(matrix, int(n_neighbors), resolve_threads(n_threads))
         if len(distinct) < len(numbers):
             nearest = links.renumbered(nearest, numbers, len(distinct))
-        return cls._of(distinct, links.undirected(nearest))
+        return cls._of(distinct, links.undirected(nearest), _stated(language))
 
     @property
     def n_links(self) -> int:
@@ -176,19 +196,24 @@ class LexicalGraph(Saveable):
         numbers, words = _numbered([*self.words, *other.words])
         own = self.adjacency.copy()
         own.resize(len(words), len(words))
-        return self._of(words, own + links.renumbered(other.adjacency, numbers[len(self) :], len(words)))
+        added = links.renumbered(other.adjacency, numbers[len(self) :], len(words))
+        return self._of(words, own + added, self.language or other.language)
 
     def __mul__(self, weight: float) -> Self:
-        return self._of(self.words, links.without_loops(self.adjacency * float(weight)))
+        return self._of(self.words, links.without_loops(self.adjacency * float(weight)), self.language)
 
     __rmul__ = __mul__
 
     def _state(self) -> dict[str, Any]:
-        return {"words": self.words, "adjacency": self.adjacency}
+        return {"words": self.words, "adjacency": self.adjacency, "language": self.language and self.language.state()}
 
     @classmethod
     def _from_state(cls, state: dict[str, Any], tokenizer: Tokenizer | None = None) -> Self:
-        return cls(state["words"], state["adjacency"])
+        return cls(state["words"], state["adjacency"], language=state.get("language"))  # format 1 has none
+
+
+def _stated(language: LanguageArgument) -> Language | None:
+    return None if language is None else as_language(language)
 
 
 def _numbered(names: Iterable[str]) -> tuple[np.ndarray, list[str]]:

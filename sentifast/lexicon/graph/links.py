@@ -21,7 +21,8 @@ def matrix(rows: ArrayLike, columns: ArrayLike, weights: ArrayLike, shape: tuple
 
 def joined(lists: Iterable[tuple[np.ndarray, ...]], n_words: int) -> sparse.csr_array:
     """One matrix from several lists of sources, targets and weights."""
-    sources, targets, weights = (np.concatenate(column) for column in zip(*lists, strict=True))
+    nothing = [np.empty(0, np.int32)] * 3
+    sources, targets, weights = (np.concatenate(column) for column in zip(nothing, *lists, strict=True))
     return matrix(sources, targets, weights, (n_words, n_words))
 
 
@@ -52,6 +53,12 @@ def row_numbers(links: sparse.csr_array) -> np.ndarray:
 
 def with_weights(links: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((weights, links.indices, links.indptr), shape=links.shape)
+
+
+def with_mean_degree(links: sparse.csr_array, degree: float) -> sparse.csr_array:
+    """The links times the number at which the sizes of a linked word's links add up to `degree` on average."""
+    n_linked, size = np.count_nonzero(np.diff(links.indptr)), np.abs(links.data).sum(dtype=float)
+    return with_weights(links, links.data * np.float32(degree * n_linked / size)) if size else links
 
 
 def scaled(links: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:

@@ -10,14 +10,15 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from sentifast.lexicon.graph.wordnet import Wordnet
-from sentifast.storage import StrPath
+from sentifast.lexicon.graph.wordnet import PART_NUMBERS, Wordnet
+from sentifast.runtime import StrPath
 
 MAX_FILE_BYTES = 500_000_000  # Princeton's largest file has 15 MB
+MAX_OFFSET = 2**60
 
 _ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 _PARTS = ("noun", "verb", "adj", "adv")
-_PART_NUMBERS = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
+_POINTER_FIELDS = 4  # a symbol, the target's offset and part of speech, and two lemma numbers
 _FILES = [name for part in _PARTS for name in (f"data.{part}", f"index.{part}", f"{part}.exc")]
 _POINTERS = {
     "@": "hypernym",
@@ -100,64 +101,83 @@ def _sense_ranks(index: str, name: str) -> dict[str, list[str]]:
     return order
 
 
+def _synset(line: str) -> tuple[str, list[str], list[str], str]:
+    """The offset, the lemmas, the fields of the pointers and the gloss on one line of a data file."""
+    head, bar, gloss = line.partition("|")
+    offset, _file_number, _part, n_lemmas, *fields = head.split()
+    count_at = 2 * int(n_lemmas, 16)  # each lemma has a number after it, and then comes the number of pointers
+    end = count_at + 1 + _POINTER_FIELDS * int(fields[count_at])
+    if not (bar and 0 < count_at < end <= len(fields) and 0 <= int(offset) < MAX_OFFSET):
+        raise ValueError
+    return offset, fields[:count_at:2], fields[count_at + 1 : end], gloss
+
+
+def _key(offset: str, part: int) -> int:
+    """An offset names a synset only within the file of its part of speech."""
+    return int(offset) * len(_PARTS) + part
+
+
 def _parse(files: dict[str, str]) -> Wordnet:
     lemmas: list[str] = []
     pointers: list[str] = []
-    keys, glosses, n_senses, n_pointers, ranks = [], [], [], [], []
+    keys, definitions, examples, n_senses, n_pointers, ranks = [], [], [], [], [], []
     for part, name in enumerate(_PARTS):
         order = _sense_ranks(files.get(f"index.{name}", ""), f"index.{name}")
         for number, line in _records(files[f"data.{name}"]):
-            head, bar, gloss = line.partition("|")
-            fields = head.split()
             try:
-                keys.append(int(fields[0]) * 4 + part)
-                start = 5 + 2 * int(fields[3], 16)
-                end = start + 4 * int(fields[start - 1])
-                if not (bar and 5 < start <= end <= len(fields) and 0 <= keys[-1] < 2**62):
-                    raise ValueError
+                offset, own_lemmas, own_pointers, gloss = _synset(line)
             except (ValueError, IndexError):
                 raise ValueError(f"line {number} of data.{name} is not a synset") from None
-            for lemma in fields[4 : start - 1 : 2]:
+            for lemma in own_lemmas:
                 if lemma[-1] == ")":  # an adjective's position, as in "galore(ip)"
                     lemma = lemma.partition("(")[0]
                 lemmas.append(lemma)
                 offsets = order.get(lemma.lower(), ())
-                ranks.append(offsets.index(fields[0]) if fields[0] in offsets else 0)
-            pointers += fields[start:end]
-            n_senses.append((start - 5) // 2)
-            n_pointers.append((end - start) // 4)
-            glosses.append(gloss)
+                ranks.append(offsets.index(offset) if offset in offsets else 0)
+            pointers += own_pointers
+            keys.append(_key(offset, part))
+            n_senses.append(len(own_lemmas))
+            n_pointers.append(len(own_pointers) // _POINTER_FIELDS)
+            definition, _, quoted = gloss.partition('"')
+            definitions.append(definition)
+            examples.append(quoted)
     if not keys:
         raise ValueError("its data files hold no synset")
+    synsets = np.arange(len(keys))
+    synset_relations, sense_relations = _relations(pointers, synsets.repeat(n_pointers), keys, np.array(n_senses))
     exceptions = (line.split() for name in reversed(_PARTS) for _, line in _records(files.get(f"{name}.exc", "")))
     return Wordnet(
-        lemmas,
-        np.repeat(np.arange(len(keys)), n_senses),
-        np.array(ranks),
-        np.array(keys) % 4,
-        glosses,
-        *_relations(pointers, np.repeat(np.arange(len(keys)), n_pointers), keys, np.array(n_senses)),
+        lemmas=lemmas,
+        synsets=synsets.repeat(n_senses),
+        ranks=np.array(ranks),
+        parts=np.array(keys) % len(_PARTS),
+        definitions=definitions,
+        examples=list(filter(None, examples)),
+        synset_relations=synset_relations,
+        sense_relations=sense_relations,
         irregular={forms[0]: forms[1] for forms in exceptions if len(forms) > 1},
-        is_english=True,
+        is_english=None,
     )
 
 
 def _relations(
     pointers: list[str], sources: np.ndarray, keys: list[int], n_senses: np.ndarray
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """The links between synsets and between senses. A pointer is a symbol, an offset, a part and two lemma numbers."""
+    """The links between synsets and between senses. `sources` has the synset of each pointer."""
+    symbols, offsets, parts, lemma_numbers = (pointers[field::_POINTER_FIELDS] for field in range(_POINTER_FIELDS))
     kinds = list(dict.fromkeys(_POINTERS.values()))
     codes = {symbol: kinds.index(kind) for symbol, kind in _POINTERS.items()}
-    kind = np.fromiter(map(codes.get, pointers[::4], repeat(-1)), int, len(sources))
-    starts = (4 * np.flatnonzero(kind >= 0)).tolist()
+    kind = np.fromiter(map(codes.get, symbols, repeat(-1)), int, len(sources))
+    used = np.flatnonzero(kind >= 0).tolist()
     numbers = {key: number for number, key in enumerate(keys)}
     try:
-        targets = [numbers[int(pointers[at + 1]) * 4 + _PART_NUMBERS[pointers[at + 2]]] for at in starts]
-        places = np.array([int(pointers[at + 3], 16) for at in starts], int)
+        targets = [numbers[_key(offsets[at], PART_NUMBERS[parts[at]])] for at in used]
+        both_lemmas = np.array([int(lemma_numbers[at], 16) for at in used], int)
     except (KeyError, ValueError, OverflowError):
         raise ValueError("a pointer leads to no synset; are the files whole, and of one version?") from None
-    synsets = np.column_stack([sources[kind >= 0], np.array(targets, int)])
-    kind, is_lexical, places = kind[kind >= 0], places != 0, np.column_stack(divmod(places, 256)) - 1
+    kind, synsets = kind[kind >= 0], np.column_stack([sources[kind >= 0], np.array(targets, int)])
+    # Two hexadecimal digits number the source's lemma from 1, and two the target's. Zeros link the whole synsets.
+    is_lexical, places = both_lemmas != 0, np.column_stack(divmod(both_lemmas, 0x100)) - 1
     if ((places < 0) | (places >= n_senses[synsets]))[is_lexical].any():
         raise ValueError("a pointer names a lemma that its synset does not have")
     senses = (np.cumsum(n_senses) - n_senses)[synsets] + places

@@ -9,14 +9,15 @@ import numpy as np
 from sentifast import runtime
 from sentifast.arguments import check_number
 from sentifast.kernels.checks import as_floats
+from sentifast.lexicon import fitted
 from sentifast.lexicon.evidence import Evidence
-from sentifast.lexicon.fitted import PRIOR_FIELD
 from sentifast.lexicon.graph import LexicalGraph, links
 from sentifast.lexicon.lexicon import Lexicon
 from sentifast.lexicon.spin import couplings
 from sentifast.lexicon.spin.polarities import log_odds, s_curve, updated_prior
 from sentifast.lexicon.spin.problem import Problem, Stability, Trace
 from sentifast.lexicon.spin.seeds import SeedWords, match_seeds, values_by_word
+from sentifast.text import ENGLISH
 
 BETA_RULES = ("auto", "magnetization", "leave_one_out")
 NEAR_TRANSITION = 0.96  # the share of the critical β that "auto" takes
@@ -99,7 +100,7 @@ class SpinModel:
         known = values_by_word(numbers, prior, "prior")
         if np.abs(known).max(initial=0) > 1:
             raise ValueError("the polarities of prior must lie in [-1, 1]")
-        prior_field = PRIOR_FIELD * log_odds(known)
+        prior_field = fitted.PRIOR_FIELD * log_odds(known)
         seeds = match_seeds(numbers, positive, negative, neutral, values_by_word(numbers, field, "field") + prior_field)
 
         factors = couplings.normalizers(graph.adjacency, self.regularization)
@@ -131,7 +132,7 @@ class SpinModel:
         self.removed_eigenvalues_ = np.array([value for value, _ in problem.parts[0].removed])
         stability = Stability(problem, beta, np.sign(polarities))
         evidence = Evidence(numbers, W, spins.copy(), problem.reached(), stability)
-        self.lexicon_ = Lexicon._of(graph.words, polarities, evidence)
+        self.lexicon_ = Lexicon._of(graph.words, polarities, evidence, graph.language or ENGLISH)
         return self
 
     def _choose_beta(self, problem: Problem) -> float:

@@ -108,11 +108,6 @@ ENGLISH = Language(
         "absence deficient deprive deprived devoid fail failing fails failure inability incapable lack lacked "
         "lacking lacks lose losing loss unable"
     ),
-    # And these reverse it less surely: "relieve pain".
-    reversers=_words(
-        "against avoid avoiding destroy less little prevent preventing prevents protect protection protects reduce "
-        "reduces reducing refusal refuse relieve relieves relieving removal remove removing resistant rid stop"
-    ),
     # The 14 seeds of Turney and Littman (2003), which the spin model's paper also uses.
     positive_seeds=_words("good nice excellent positive fortunate correct superior"),
     negative_seeds=_words("bad nasty poor negative unfortunate wrong inferior"),

@@ -93,7 +93,7 @@ class Language:
         doubles_consonants: Whether a short word doubles its last consonant before an ending, as in "winning".
         suffixes, deriving_suffixes, negating_suffixes: Word formation, as (suffix, what it replaces).
         negating_prefixes, latin_prefixes: Prefixes that make an opposite, surely and less surely.
-        gloss_negations, privatives, reversers: Further words that reverse what follows in a definition.
+        gloss_negations, privatives: Further words that reverse what follows in a definition.
         positive_seeds, negative_seeds: The words from which a lexicon grows.
         clause_marks, sentence_marks: The marks that end a clause, and those that end a sentence too.
         negation_reach: How many tokens a negation governs, within its clause.
@@ -131,7 +131,6 @@ class Language:
 
     gloss_negations: Sequence[str] = _words()
     privatives: Sequence[str] = _words()
-    reversers: Sequence[str] = _words()
     positive_seeds: Sequence[str] = _words()
     negative_seeds: Sequence[str] = _words()
 
