@@ -1,5 +1,8 @@
 """Results with one row for each text or mention."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 
@@ -17,3 +20,19 @@ class Columns(dict[str, np.ndarray]):
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self]
+
+
+@Sequence.register
+class _Objects(np.ndarray):
+    """polars finds the type of a Sequence's values, but takes those of an array for opaque objects."""
+
+    def __array_wrap__(self, array: np.ndarray, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array  # comparisons and sums give plain arrays and numbers
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def nullable(values: np.ndarray) -> np.ndarray:
+    """A column of labels or texts, with None for a missing one, that every table library gives its true type."""
+    return values.astype(object, copy=False).view(_Objects)

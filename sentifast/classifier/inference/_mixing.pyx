@@ -19,7 +19,8 @@ cdef class Mixer:
             below += 1
         if below == last or n_tokens <= self.lengths[below]:
             return Place(below, below, 0)
-        return Place(below, below + 1, (n_tokens - self.lengths[below]) / (self.lengths[below + 1] - self.lengths[below]))
+        cdef double gap = self.lengths[below + 1] - self.lengths[below]
+        return Place(below, below + 1, (n_tokens - self.lengths[below]) / gap)
 
     cdef bint needs_prior(self, Place place) noexcept nogil:
         return self.borrows[place.below] or self.borrows[place.above]
@@ -49,9 +50,8 @@ cdef class Mixer:
         for source in range(borrowed.n_scores):
             logit = borrowed.values[row * borrowed.n_scores + source]
             for column in range(n_scores):
-                logits[column] += logit * (
-                    share_below * self.mixings[below, source, column] + share_above * self.mixings[above, source, column]
-                )
+                logits[column] += logit * share_below * self.mixings[below, source, column]
+                logits[column] += logit * share_above * self.mixings[above, source, column]
         coverage.is_known |= borrowed.coverage[row].is_known
         if borrowed.coverage[row].is_known:
             coverage.known_share = max(coverage.known_share, borrowed.coverage[row].known_share)

@@ -67,7 +67,7 @@ def _split(model: LinearModel, texts: Any, influences: list[Influence], n_thread
 def _by_term(
     model: LinearModel, rows: TermRows, influences: list[Influence], n_threads: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The terms that move the logits, their numbers of texts, and what they add. A word's part includes its vector's."""
+    """The terms that move the logits, their numbers of texts, and what they add, also through their vectors."""
     terms, n_texts = renumber_terms(rows)  # so that one text costs no pass over the whole model
     rows = replace(rows, n_terms=len(terms))
     weights = model.weights[terms].astype(np.float64)

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from sentifast.classifier.inference._scores import Scores
-from sentifast.columns import Columns
+from sentifast.columns import Columns, nullable
 
 
 class Predictions(Columns):
@@ -30,7 +30,7 @@ class Predictions(Columns):
         confidence = probabilities[np.arange(len(best)), best]
         labels = classes.astype(object)[best]
         labels[~is_known | (confidence < min_confidence)] = None
-        self = cls(label=labels, confidence=confidence, known_share=known_share)
+        self = cls(label=nullable(labels), confidence=confidence, known_share=known_share)
         self.update(zip((f"probability_{label}" for label in classes.tolist()), probabilities.T, strict=True))
         self.probabilities, self.is_known = probabilities, is_known
         return self
