@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sentifast.classifier.predictor import Predictor
+from sentifast.classifier.inference import Predictor
 
 if TYPE_CHECKING:
     from sentifast.classifier.estimator import SentimentClassifier

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from sentifast.classifier.word_vectors import MAX_ROUNDS, MIN_TEXTS, given_vectors
+from sentifast.classifier.members.words import MAX_ROUNDS, MIN_TEXTS, given_vectors
 from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine
 from sentifast.lexicon import Lexicon

@@ -1,100 +1,154 @@
-"""Turn the scores of held-out rows into one linear map to log-probabilities.
+"""Mix the members' scores into log-probabilities, by logistic regression on held-out rows.
 
-Scores have the shape (3, rows, targets): those of the SVM, of naive Bayes and of the regression on vectors.
+Scores and logits have a column for each class, or with two classes one column, for the odds of the second.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
 
-from sentifast.classifier.labels import rows_by_class
-
-N_FOLDS = 5
-ENOUGH_HELD_OUT = 3000
-MAX_FOLD = 10_000
-MIN_RUNS, RUN_LENGTH = 8, 100  # of a class within a fold
-MAX_MIXED_CLASSES = 12
-LEAST_SLOPES = (0.25, 0.0, 0.0)
 BIAS_SPREAD = 0.5
-MIXING_SPREAD = 0.3
+TOLERANCE = 1e-6  # of the loss, relative
+MAX_ITERATIONS = 200
+ONE_AGAINST_REST = 0.6  # such scores move the odds between two classes twice, so several of them need less slope
+
+Mixing = float | np.ndarray  # a slope for every score, or a matrix from a member's scores to the logits
 
 
-def choose_folds(labels: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Stratified sets of rows to hold out in turn: all five on small data, one on large. A class's only row stays in.
+@dataclass(frozen=True)
+class Expectation:
+    """A member's part in the mix before any row is seen, so that a handful of rows cannot flatten or reverse it.
 
-    Rows are dealt in runs. Neighbours often review the same thing, and would let its name pass for sentiment.
+    The member adds `scores @ (s · direction + cross)` to the logits. The slope s is normal around `slope`, and each
+    entry of `cross` around 0. With no `direction`, the member scores each logit's class against the rest.
     """
-    n_parts = max(N_FOLDS, len(labels) // MAX_FOLD)
-    parts = np.full(len(labels), -1)
-    for rows in rows_by_class(labels):
-        n_runs = min(len(rows), n_parts * max(MIN_RUNS, len(rows) // (n_parts * RUN_LENGTH)))
-        if n_runs > 1:
-            runs = rng.permutation(n_runs) + rng.integers(n_parts)
-            parts[rows] = runs[np.arange(len(rows)) * n_runs // len(rows)] % n_parts
-    n_folds = min(N_FOLDS, -(-ENOUGH_HELD_OUT * n_parts // len(labels)))
-    return [fold for part in range(n_folds) if len(fold := np.flatnonzero(parts == part))]
+
+    slope: float
+    spread: float
+    least: float = 0.0
+    cross_spread: float = 0.0
+    direction: np.ndarray | None = None
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, slope=factor * self.slope, spread=factor * self.spread)
 
 
-@dataclass
-class Calibration:
-    mixing: np.ndarray  # (targets, targets), for the SVM's scores
-    bayes_slope: float
-    vector_slope: float
+class HeldOut(NamedTuple):
+    """Rows that the members scored without having seen their labels."""
+
+    scores: list[np.ndarray]  # by member, with a row for each label
+    expectations: list[Expectation]  # by member
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+class Calibration(NamedTuple):
+    mixings: list[Mixing]  # by member
     bias: np.ndarray
+    loss: float  # the log-loss of the held-out rows, and the penalty for leaving the expectations
 
-    def logits(self, scores: np.ndarray) -> np.ndarray:
-        mixed = np.einsum("nc,cd->nd", scores[0], self.mixing)
-        return mixed + self.bayes_slope * scores[1] + self.vector_slope * scores[2] + self.bias
-
-
-def with_first_class(logits: np.ndarray) -> np.ndarray:
-    """A lone column is the log-odds of the second class, so the first gets zeros."""
-    return np.column_stack([np.zeros(len(logits)), logits]) if logits.shape[1] == 1 else logits
+    def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        parts = (np.dot(member, mixing) for member, mixing in zip(scores, self.mixings, strict=True))
+        return sum(parts, self.bias)
 
 
-def _expected_slopes(n_targets: int, terms_per_text: float) -> tuple[np.ndarray, np.ndarray]:
-    """Means and spreads before any row is seen, so that a handful of rows cannot flatten or reverse the model."""
-    bayes = min(50 / max(terms_per_text, 1), 0.7)  # naive Bayes is as good as the SVM on sentences, and poor on essays
-    scale = 1 if n_targets == 1 else 0.6  # one class against the rest moves the odds between two classes twice
-    return scale * np.array([3.0, bayes, 0.5]), np.array([1.5, 0.4 * bayes, 0.7])
+def logits_of_shares(shares: np.ndarray) -> np.ndarray:
+    logs = np.log(shares)
+    return logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
 
 
-def calibrate(
-    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, prior: np.ndarray, terms_per_text: float
-) -> Calibration:
-    """Logistic regression on the scores, with biases drawn towards the `prior` logits.
+def best_classes(logits: np.ndarray) -> np.ndarray:
+    return (logits[:, 0] > 0).astype(np.int64) if logits.shape[1] == 1 else logits.argmax(axis=1)
 
-    With several classes each may also borrow from the others' scores, as neighbouring star ratings should.
-    """
-    n_targets = scores.shape[2]
-    n_mixed = n_targets**2 if 1 < n_targets <= MAX_MIXED_CLASSES else 0
-    slopes, slope_spreads = _expected_slopes(n_targets, terms_per_text)
-    expected = np.concatenate([slopes, prior, np.zeros(n_mixed)])
-    spreads = np.concatenate([slope_spreads, np.full(n_targets, BIAS_SPREAD), np.full(n_mixed, MIXING_SPREAD)])
-    rows = np.arange(len(labels))
 
-    def unpack(values: np.ndarray) -> Calibration:
-        mixing = values[0] * np.eye(n_targets)
-        if n_mixed:
-            mixing += values[-n_mixed:].reshape(mixing.shape)
-        return Calibration(mixing, float(values[1]), float(values[2]), values[3 : 3 + n_targets])
+def calibrate(held_out: HeldOut, expected_bias: np.ndarray, bias_spread: float = BIAS_SPREAD) -> Calibration:
+    """The likeliest mix of any number of members."""
+    scores, expectations, labels, weights = held_out
+    n_logits = len(expected_bias)
+    if n_logits > 1:
+        expectations = [one.scaled(ONE_AGAINST_REST) if one.direction is None else one for one in expectations]
+    slopes = [_Normal(one.slope, one.spread, one.least) for one in expectations]
+    directed = [
+        member if one.direction is None else member @ one.direction
+        for member, one in zip(scores, expectations, strict=True)
+    ]
+    # The bias, and each score that may cross over to any logit, has a free coefficient for each logit.
+    crossing = [number for number, one in enumerate(expectations) if one.cross_spread]
+    features = np.hstack([np.ones((len(labels), 1)), *(scores[number] for number in crossing)])
+    coefficients = [_Normal(mean, bias_spread) for mean in expected_bias]
+    for number in crossing:
+        coefficients += [_Normal(0, expectations[number].cross_spread)] * (scores[number].shape[1] * n_logits)
 
-    def loss(offsets: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = np.ascontiguousarray(with_first_class(unpack(expected + spreads * offsets).logits(scores)).T)
+    regression = _Regression(np.array(directed), features, labels, weights)
+    values, loss = regression.solve(slopes + coefficients)
+    found_slopes, (bias, *crosses) = regression.unpack(values)
+    mixings: list[Mixing] = []
+    for member, one, slope in zip(scores, expectations, found_slopes.tolist(), strict=True):
+        mixing = slope if one.direction is None else slope * one.direction
+        if one.cross_spread:
+            mixing = np.dot(np.eye(member.shape[1]), mixing) + [crosses.pop(0) for _ in range(member.shape[1])]
+        mixings.append(mixing)
+    return Calibration(mixings, bias, loss)
+
+
+class _Normal(NamedTuple):
+    mean: float
+    spread: float
+    least: float = -np.inf
+
+
+class _Regression:
+    """logits = Σ slopes[m] · directed[m] + features @ coefficients. Arrays have the rows last, which NumPy prefers."""
+
+    def __init__(self, directed: np.ndarray, features: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
+        self.directed = np.ascontiguousarray(directed.transpose(0, 2, 1), np.float32)
+        self.features = np.ascontiguousarray(features.T, np.float32)
+        self.weights = weights.astype(np.float32)
+        self.n_members, self.n_logits, self.n_rows = self.directed.shape
+        self.true_cells = labels * self.n_rows + np.arange(self.n_rows)
+
+    def unpack(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return values[: self.n_members], values[self.n_members :].reshape(-1, self.n_logits)
+
+    def solve(self, beliefs: list[_Normal]) -> tuple[np.ndarray, float]:
+        means, spreads, lowest = np.array(beliefs).T
+        # In units of its own curvature each value moves the loss alike, which saves most of the iterations.
+        units = (self._curvatures(means) + spreads**-2) ** -0.5
+
+        def objective(steps: np.ndarray) -> tuple[float, np.ndarray]:
+            loss, gradient = self._loss(means + units * steps)
+            offsets = units * steps / spreads
+            return loss + offsets @ offsets / 2, units * (gradient + offsets / spreads)
+
+        bounds = [(low, None) for low in ((lowest - means) / units).tolist()]
+        options = {"ftol": TOLERANCE, "maxiter": MAX_ITERATIONS}
+        best = minimize(objective, np.zeros(len(means)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        return np.maximum(means + units * best.x, lowest), float(best.fun)
+
+    def _probabilities(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every class's probability for each row, and the log of the true one's."""
+        slopes, coefficients = self.unpack(values.astype(np.float32))
+        logits = np.zeros((max(self.n_logits, 2), self.n_rows), np.float32)
+        logits[-self.n_logits :] = np.tensordot(slopes, self.directed, 1) + np.dot(coefficients.T, self.features)
         logits -= logits.max(axis=0)
-        errors = np.exp(logits)
-        totals = errors.sum(axis=0)
-        value = (weights * (np.log(totals) - logits[labels, rows])).sum()
-        errors *= weights / totals
-        errors[labels, rows] -= weights
-        errors = errors[-n_targets:]
-        gradient = [np.einsum("snc,cn->s", scores, errors), errors.sum(axis=1)]
-        if n_mixed:
-            gradient.append(np.einsum("nc,dn->cd", scores[0], errors).ravel())
-        return value + (offsets**2).sum() / 2, spreads * np.concatenate(gradient) + offsets
+        odds = np.exp(logits)
+        totals = odds.sum(axis=0)
+        return odds / totals, logits.ravel()[self.true_cells] - np.log(totals)
 
-    lowest = [*((LEAST_SLOPES - slopes) / slope_spreads), *[None] * (n_targets + n_mixed)]
-    bounds = [(low, None) for low in lowest]
-    best = minimize(loss, np.zeros(len(expected)), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7})
-    return unpack(expected + spreads * best.x)
+    def _loss(self, values: np.ndarray) -> tuple[float, np.ndarray]:
+        errors, true_logs = self._probabilities(values)
+        errors.ravel()[self.true_cells] -= 1
+        errors = errors[-self.n_logits :] * self.weights
+        gradient = np.append(np.tensordot(self.directed, errors, 2), self.features @ errors.T)
+        return -float((self.weights * true_logs).sum(dtype=float)), gradient
+
+    def _curvatures(self, values: np.ndarray) -> np.ndarray:
+        """The diagonal of the loss's Hessian."""
+        shares = self._probabilities(values)[0][-self.n_logits :]
+        weighted = shares * self.directed
+        variances = (weighted * self.directed).sum(axis=1) - weighted.sum(axis=1) ** 2
+        of_coefficients = (self.features**2 * self.weights) @ (shares * (1 - shares)).T
+        return np.maximum(np.append(variances @ self.weights, of_coefficients), 0)

@@ -51,8 +51,9 @@ def weigh_and_fold(
     weights = copies.weights(labels, weights)
     rows = np.flatnonzero(weights)
     if max_samples is not None and len(rows) > max_samples:
-        rows = rows[stratified_sample(labels[rows], max_samples, rng)]
+        rows, class_sizes = rows[stratified_sample(labels[rows], max_samples, rng)], np.bincount(labels, weights)
         weights[np.delete(np.arange(len(labels)), rows)] = 0
+        weights *= (class_sizes / np.bincount(labels, weights))[labels]  # a rare class is sampled above its share
         message = f"the linear model is fitted on a stratified sample of {len(rows):,} of the {len(labels):,} "
         warnings.warn(message + "labelled texts; raise max_samples to use more", stacklevel=4)
     folds = choose_folds(labels[rows], rng, copies.groups[rows])

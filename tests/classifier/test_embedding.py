@@ -32,8 +32,8 @@ def test_ctrl_c_stops_the_solver_threads(reviews, interrupt, monkeypatch):
     texts, labels = reviews(3000)
     classifier = SentimentClassifier(vectors=None, n_threads=2)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("sentifast.classifier.training.MAX_EPOCHS", 10**9)  # only the interrupt can end this fit
-        patch.setattr("sentifast.classifier.training.TOLERANCE", 0)
+        patch.setattr("sentifast.classifier.members.svm.MAX_EPOCHS", 10**9)  # only the interrupt can end this fit
+        patch.setattr("sentifast.classifier.members.svm.TOLERANCE", 0)
         interrupt()
         classifier.fit(texts, labels)
     assert classifier.fit(texts, labels).score(texts, labels) > 0.85

@@ -17,9 +17,17 @@ from sklearn.pipeline import make_pipeline
 
 import sentifast as sf
 from sentifast import SentimentClassifier, SentimentVectors, storage
+from sentifast.targets import find_copies
 from sentifast.text import encode
 
 TOY = ["great film", "loved it", "awful film", "hated it"]
+
+
+def shares(texts, labels):
+    """Of the classes, with each group of copies counted once."""
+    positions = np.unique(labels, return_inverse=True)[1]
+    sizes = np.bincount(positions, find_copies(encode(texts)).weights(positions, np.ones(len(texts))))
+    return sizes / sizes.sum()
 
 
 def test_accuracy_is_near_the_best_possible_and_probabilities_are_calibrated(fitted):
@@ -75,7 +83,7 @@ def test_fit_gives_the_same_bits_for_any_number_of_threads(reviews):
 def test_unknown_texts_get_the_prior_and_users_can_abstain(reviews):
     texts, labels = reviews(400, shares=[0.8, 0.2])
     details = SentimentClassifier().fit(texts, labels).predict_details(["", "xyzzy. plugh.", "great superb zz."], 0.9)
-    assert np.allclose(details.probabilities[:2, 0], np.mean(labels == "good"))
+    assert np.allclose(details.probabilities[:2, 0], shares(texts, labels)[0])
     assert details.known_share.tolist() == [0, 0, 2 / 3]
     assert details.labels.tolist() == [None, None, "good"]
 
@@ -130,7 +138,7 @@ def test_a_large_corpus_is_sampled_with_a_warning(reviews):
     with pytest.warns(UserWarning, match=r"stratified sample of (199|20\d) of the 1,000"):
         classifier = SentimentClassifier(max_samples=200).fit(texts, labels)
     assert abs(classifier.n_samples_ - 200) <= 2
-    assert np.allclose(classifier.predict_proba([""]), np.unique(labels, return_counts=True)[1] / 1000)
+    assert np.allclose(classifier.predict_proba([""]), shares(texts, labels))
 
 
 def test_unlabeled_texts_teach_words_that_no_labelled_text_has():
@@ -221,14 +229,14 @@ def test_own_tokenizer_is_needed_again_on_loading(tmp_path):
         sf.load(tmp_path / "model")
 
 
-@pytest.mark.parametrize(
-    "name", ["terms", "roles", "row_of_word", "prefixes", "last_words", "classes", "vector_weights", "bias"]
-)
+@pytest.mark.parametrize("name", ["weights", "scales", "prefixes", "last_words", "classes", "unknown_logits", "bias"])
 def test_damaged_arrays_never_reach_compiled_code(fitted, tmp_path, name):
     state = fitted[0]._state()
-    array = state["predictor"][name]
+    model = state["predictor"]["model"]
+    owner = next(part for part in (state["predictor"], model, model["index"]) if name in part)
+    array = owner[name]
     for damaged in (array[:-1], array[None], *([array + 10**6] if array.dtype.kind == "i" else [])):
-        state["predictor"][name] = damaged
+        owner[name] = damaged
         storage.write(tmp_path / "model", "classifier", state)
         with pytest.raises(ValueError, match="cannot load"):
             sf.load(tmp_path / "model")

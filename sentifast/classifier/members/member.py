@@ -1,0 +1,52 @@
+"""What the mix needs from a member."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from sentifast.classifier.calibration import Expectation
+from sentifast.classifier.members.subset import Subset
+from sentifast.targets import Fingerprints
+from sentifast.text import Tokens
+
+HARMLESS_SHARE = 0.01  # of the held-out rows. So many short texts, such as "Love it", turn up in any two sets
+
+
+class TermWeights(NamedTuple):
+    weights: np.ndarray  # float32 (targets, terms), in any layout
+    bias: np.ndarray  # (targets,)
+
+    @staticmethod
+    def join(groups: list["TermWeights"]) -> "TermWeights":
+        """The weights of several groups of targets, one after another."""
+        if len(groups) == 1:
+            return groups[0]
+        by_term = np.hstack([group.weights.T for group in groups])
+        return TermWeights(by_term.T, np.concatenate([group.bias for group in groups]))
+
+
+class Member(ABC):
+    vector_terms = np.empty(0, np.int64)  # the ids of terms that get a weight even if no labelled row holds them
+    fingerprints: Fingerprints | None = Fingerprints()  # of texts whose labels it knows from elsewhere; None for any
+
+    @abstractmethod
+    def expectation(self, subset: Subset) -> Expectation:
+        """The part that this member would have in the mix if no row were held out."""
+
+    def share_out(self, targets: range) -> list[range]:
+        """The groups of targets that are fitted together, each on one thread."""
+        return [targets]
+
+    @abstractmethod
+    def fit(self, subset: Subset, targets: range) -> TermWeights:
+        """Weights for each of one group's classes against the rest."""
+
+
+def honest_scores(scores: np.ndarray, tokens: Tokens, fingerprints: Fingerprints | None) -> np.ndarray:
+    """Zero for the held-out texts whose labels a model may have seen, which would flatter it and the whole mix."""
+    if fingerprints is None:
+        return np.zeros_like(scores)
+    seen, unseen = fingerprints.check(tokens)
+    is_harmless = seen.sum() <= HARMLESS_SHARE * (seen.sum() + unseen.sum())
+    return scores if is_harmless else scores * unseen[:, None]

@@ -1,0 +1,124 @@
+"""The labelled rows outside one fold, and what all members need to know of their terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentifast.classifier.inference import EMPHASIS_UNIT, TermRows
+from sentifast.classifier.members import _sums
+from sentifast.runtime import even_slices, map_in_threads
+from sentifast.shards.memory import Column, Store
+from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
+
+LEAST_SCALE = 0.3  # a term that is even between the classes can still matter beside others
+LENGTH_FLOOR = LEAST_SCALE**2  # as if every text held one more term that is even
+PARALLEL_TERMS = 1 << 17  # in all rows together; fewer do not repay starting threads
+
+
+class TermShard(NamedTuple):
+    rows: TermRows
+    labels: np.ndarray
+    weights: np.ndarray  # float32, with mean 1 over all shards
+    folds: np.ndarray
+
+    def outside(self, fold: int | None) -> np.ndarray:
+        return np.arange(len(self.labels)) if fold is None else np.flatnonzero(self.folds != fold)
+
+
+@dataclass(frozen=True)
+class LabelledTerms:
+    """Every labelled text as a row of terms."""
+
+    store: Store
+    shards: Column  # of TermShard
+    n_classes: int
+    n_rows: int
+    terms_per_row: float
+    least_rows: np.ndarray  # by term: a subset uses a term only if so many of its rows hold it
+
+    def __iter__(self) -> Iterator[TermShard]:
+        return self.store.fetch(self.shards)
+
+    @property
+    def targets(self) -> range:
+        """The classes that get a score: all of them, or just the second of two."""
+        return range(1 if self.n_classes == 2 else 0, self.n_classes)
+
+
+class Subset:
+    """The rows outside `fold`, or all of them if that is None.
+
+    `has_vector` marks the terms that a member gives a weight even if no row holds them.
+
+    Attributes:
+        class_sizes: The weight of each class's rows.
+        ratios: Naive Bayes's log-count ratio for each target and term.
+        scales: The square of what each term counts for, for each target. It is 0 for a term that is too rare.
+        length_scales: A row's length is √(LENGTH_FLOOR + Σ emphasis² · length_scales).
+        factors: For each shard, what turns each row's sum of stored emphasis into a sum at unit length.
+    """
+
+    def __init__(
+        self, labelled: LabelledTerms, fold: int | None, weighting: str, has_vector: np.ndarray, n_threads: int
+    ) -> None:
+        self.labelled, self.fold = labelled, fold
+        self._weigh_terms(self._count_terms(n_threads), weighting, n_threads)
+        self.length_scales = np.maximum(self.scales.mean(axis=0), has_vector * np.float32(LEAST_SCALE**2))
+        self.factors = [self._factors(shard.rows, n_threads) for shard in labelled]
+
+    def _count_terms(self, n_threads: int) -> np.ndarray:
+        """The weight of the rows that hold each term, by class."""
+        n_classes = self.labelled.n_classes
+        counts = np.zeros((n_classes, len(self.labelled.least_rows)), np.float32)
+        self.class_sizes = np.zeros(n_classes)
+
+        def count(shard: TermShard, rows: np.ndarray, label: int) -> None:
+            rows = rows[shard.labels[rows] == label]
+            self.class_sizes[label] += shard.weights[rows].sum(dtype=float)
+            for first, last in even_slices(len(rows), self.labelled.terms_per_row):
+                _sums.count_terms(rows[first:last], shard.rows.offsets, shard.rows.terms, shard.weights, counts[label])
+
+        for shard in self.labelled:
+            rows = shard.outside(self.fold)
+            map_in_threads(count, [(shard, rows, label) for label in range(n_classes)], n_threads)
+        return counts
+
+    def _weigh_terms(self, counts: np.ndarray, weighting: str, n_threads: int) -> None:
+        targets = self.labelled.targets
+        everywhere = counts.sum(axis=0)
+        is_used = (everywhere > self.labelled.least_rows - 1).astype(np.float32)
+        everywhere *= is_used
+        self.ratios = np.empty((len(targets), len(is_used)), np.float32)
+        self.scales = np.empty_like(self.ratios)
+
+        def weigh(position: int, target: int) -> None:
+            inside, n_inside = counts[target] * is_used, self.class_sizes[target]
+            sides = inside, everywhere - inside, n_inside, self.class_sizes.sum() - n_inside
+            self.ratios[position] = log_count_ratio(*sides)
+            scale = self.ratios[position] if weighting == "naive_bayes" else WEIGHTINGS[weighting](*sides)
+            np.multiply(scale * scale + LEAST_SCALE**2, is_used, out=self.scales[position])
+
+        map_in_threads(weigh, list(enumerate(targets)), n_threads)
+
+    def _factors(self, rows: TermRows, n_threads: int) -> np.ndarray:
+        squares = sum_terms(rows, np.arange(len(rows)), self.length_scales[None], n_threads, squared=True)
+        return 1 / np.sqrt(LENGTH_FLOOR * EMPHASIS_UNIT**2 + squares.ravel())
+
+    def __iter__(self) -> Iterator[tuple[TermShard, np.ndarray]]:
+        """Each shard with its factors."""
+        return zip(self.labelled, self.factors, strict=True)
+
+
+def sum_terms(
+    rows: TermRows, chosen: np.ndarray, values: np.ndarray, n_threads: int, squared: bool = False
+) -> np.ndarray:
+    """Σ values[c, term] · stored emphasis (or its square) for each of the `chosen` rows and each c."""
+    sums = np.empty((len(chosen), len(values)), np.float32)
+    row_work = len(values) * len(rows.terms) / max(len(rows), 1)
+    n_threads = n_threads if row_work * len(chosen) >= PARALLEL_TERMS else 1
+    for first, last in even_slices(len(chosen), row_work):
+        arrays = rows.offsets, rows.terms, rows.emphasis
+        _sums.sum_terms(chosen[first:last], *arrays, values, squared, sums[first:last], n_threads)
+    return sums

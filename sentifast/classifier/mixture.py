@@ -1,0 +1,176 @@
+"""Fit the members, weigh them on held-out rows, and fold them into one linear model."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from sentifast.classifier.calibration import HeldOut, Mixing, best_classes, calibrate, logits_of_shares
+from sentifast.classifier.examples import NEVER_HELD_OUT, TrainingSet
+from sentifast.classifier.inference import LinearModel
+from sentifast.classifier.members.bayes import NaiveBayes
+from sentifast.classifier.members.member import Member, TermWeights, honest_scores
+from sentifast.classifier.members.phrases import phrase_member, usable_texts
+from sentifast.classifier.members.prior import Mix, PriorMember
+from sentifast.classifier.members.subset import LENGTH_FLOOR, PARALLEL_TERMS, LabelledTerms, Subset, sum_terms
+from sentifast.classifier.members.svm import Svm
+from sentifast.classifier.members.words import word_member
+from sentifast.classifier.term_shards import Terms, learn_terms
+from sentifast.runtime import blas_threads, even_slices, map_in_threads, require_memory
+from sentifast.text import Language, Tokens
+from sentifast.vectors import WordVectors
+
+BYTES_PER_WEIGHT = 24  # for each term, class and subset, while the members are fitted
+BLOCK_WEIGHTS = 1 << 16  # are folded at a time, so that they stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: Language
+    max_ngram: int
+    weighting: str
+    cost: float | None  # the SVM's C, or None to follow the texts
+    class_factors: np.ndarray | None  # that multiply the classes' shares, or None to make those equal
+    seed: int
+    n_threads: int
+
+
+class Mixture(NamedTuple):
+    model: LinearModel
+    n_samples: int
+    n_held_out: int
+    held_out_accuracy: float
+
+
+def fit_mixture(
+    training: TrainingSet, vectors: WordVectors | None, prior: PriorMember | None, settings: Settings
+) -> Mixture:
+    """Every member is fitted to all rows, for the model, and once more without each fold, to learn its worth."""
+    terms = learn_terms(
+        training,
+        usable_texts(training.unlabeled),
+        [] if vectors is None else vectors.index_to_key,
+        language=settings.language,
+        max_ngram=settings.max_ngram,
+        n_threads=settings.n_threads,
+    )
+    labelled = terms.labelled
+    n_threads = settings.n_threads if labelled.n_rows * labelled.terms_per_row >= PARALLEL_TERMS else 1
+    with blas_threads(1):  # more would change the bits
+        members = _members(terms, vectors, settings)
+        subsets = _subsets(labelled, members, settings.weighting, n_threads)
+        whole, *partial = subsets
+        whole_fits, *partial_fits = _fit_members(members, subsets, n_threads)
+
+        tokens = _held_out_tokens(training)
+        held_out = _score_held_out(members, whole, partial, partial_fits, tokens, n_threads)
+        seen_shares = logits_of_shares(whole.class_sizes)
+        calibration = calibrate(held_out, seen_shares)
+        mix = Mix(calibration, calibration.logits(held_out.scores))
+        if prior is not None:
+            mix = prior.join(mix, held_out, tokens, whole, n_threads)
+
+        model = LinearModel(
+            terms.index,
+            weights=_fold_weights(whole_fits, mix.calibration.mixings, n_threads),
+            scales=whole.length_scales,
+            bias=mix.calibration.logits([fit.bias for fit in whole_fits]),
+            unknown_logits=seen_shares,
+            length_floor=LENGTH_FLOOR,
+            prior=mix.prior,
+        ).compacted()
+    shift = -seen_shares if settings.class_factors is None else logits_of_shares(settings.class_factors)
+    is_right = best_classes(mix.logits + shift) == held_out.labels
+    accuracy = float(np.average(is_right, weights=held_out.weights)) if len(tokens) else float("nan")
+    return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, len(tokens), accuracy)
+
+
+def _members(terms: Terms, vectors: WordVectors | None, settings: Settings) -> list[Member]:
+    """The slowest come first, so that the threads finish together."""
+    rows = next(iter(terms.labelled)).rows
+    members = [Svm(settings.cost, settings.seed), NaiveBayes()]
+    if vectors is not None:
+        members.append(word_member(rows, terms.index, vectors, settings.n_threads))
+    if terms.unlabeled is not None:
+        members.append(phrase_member(rows, terms.unlabeled, settings.seed, settings.n_threads))
+    return members
+
+
+def _subsets(labelled: LabelledTerms, members: list[Member], weighting: str, n_threads: int) -> list[Subset]:
+    """All rows, and then the rows outside each fold."""
+    n_folds = 1 + max(int(shard.folds.max(initial=NEVER_HELD_OUT)) for shard in labelled)
+    n_terms = len(labelled.least_rows)
+    n_bytes = BYTES_PER_WEIGHT * n_terms * len(labelled.targets) * (n_folds + 1)
+    require_memory(n_bytes, f"fitting {n_terms:,} terms for {labelled.n_classes} classes")
+    has_vector = np.zeros(n_terms, bool)
+    for member in members:
+        has_vector[member.vector_terms] = True
+    return [Subset(labelled, fold, weighting, has_vector, n_threads) for fold in (None, *range(n_folds))]
+
+
+def _fit_members(members: list[Member], subsets: list[Subset], n_threads: int) -> list[list[TermWeights]]:
+    """Each subset's fit of each member. A job stays on one thread, so the number of threads changes no bit."""
+    groups = [member.share_out(subsets[0].labelled.targets) for member in members]
+    jobs = [
+        (member, subset, targets)
+        for member, member_groups in zip(members, groups, strict=True)
+        for subset in subsets
+        for targets in member_groups
+    ]
+    parts = iter(map_in_threads(lambda member, subset, targets: member.fit(subset, targets), jobs, n_threads))
+    fits: list[list[TermWeights]] = [[] for _ in subsets]
+    for member_groups in groups:
+        for subset_fits in fits:
+            subset_fits.append(TermWeights.join([next(parts) for _ in member_groups]))
+    return fits
+
+
+def _held_out_tokens(training: TrainingSet) -> Tokens:
+    shards = training.store.fetch(training.shards)
+    return reduce(Tokens.extend, (examples.tokens.take(examples.folds != NEVER_HELD_OUT) for examples in shards))
+
+
+def _score_held_out(
+    members: list[Member],
+    whole: Subset,
+    partial: list[Subset],
+    partial_fits: list[list[TermWeights]],
+    tokens: Tokens,
+    n_threads: int,
+) -> HeldOut:
+    """Each held-out row, in the order of `tokens`, as scored by the fits that were blind to its fold."""
+    scores, labels, weights = [], [], []
+    for number, shard in enumerate(whole.labelled):
+        rows = np.flatnonzero(shard.folds != NEVER_HELD_OUT)
+        shard_scores = np.empty((len(members), len(rows), len(whole.labelled.targets)))
+        for subset, fits in zip(partial, partial_fits, strict=True):
+            in_fold = shard.folds[rows] == subset.fold
+            factors = subset.factors[number][rows[in_fold], None]
+            for member_scores, fit in zip(shard_scores, fits, strict=True):
+                member_scores[in_fold] = (
+                    sum_terms(shard.rows, rows[in_fold], fit.weights, n_threads) * factors + fit.bias
+                )
+        scores.append(shard_scores)
+        labels.append(shard.labels[rows])
+        weights.append(shard.weights[rows])
+    by_member = zip(np.concatenate(scores, axis=1), members, strict=True)
+    return HeldOut(
+        scores=[honest_scores(member_scores, tokens, member.fingerprints) for member_scores, member in by_member],
+        expectations=[member.expectation(whole) for member in members],
+        labels=np.concatenate(labels),
+        weights=np.concatenate(weights),
+    )
+
+
+def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_threads: int) -> np.ndarray:
+    """The mix is linear, so it is one weight for each term and target."""
+    n_targets, n_terms = fits[0].weights.shape
+    folded = np.zeros((n_terms, n_targets), np.float32)
+
+    def fold(first: int, last: int) -> None:
+        for fit, mixing in zip(fits, mixings, strict=True):
+            folded[first:last] += np.dot(fit.weights[:, first:last].T, np.float32(mixing))
+
+    map_in_threads(fold, list(even_slices(n_terms, n_targets, BLOCK_WEIGHTS)), n_threads)
+    return folded

@@ -1,0 +1,97 @@
+"""Learning that starts from another model."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import sentifast as sf
+from sentifast import SentimentClassifier
+
+MOODS = ("good", "poor")
+LEXICON = {"great": 1, "lovely": 1, "superb": 1, "awful": -1, "dull": -1, "bad": -1}
+
+
+@pytest.fixture(scope="module")
+def teacher(reviews):
+    return SentimentClassifier("good", prior=None).fit(*reviews(1400, seed=100))
+
+
+@pytest.fixture(scope="module")
+def unseen(reviews):
+    return reviews(1500, seed=101)
+
+
+def renamed(labels, names):
+    return np.where(labels == "good", *names)
+
+
+def test_ten_labels_never_make_a_prior_worse(reviews, teacher, unseen):
+    for seed in range(8):
+        texts, labels = reviews(10, seed=seed)
+        assert SentimentClassifier(prior=teacher).fit(texts, labels).score(*unseen) > teacher.score(*unseen) - 0.02
+
+
+@pytest.mark.parametrize("names", [("positive", "negative"), (5, 1), ("liked", "loathed"), ("z", "a"), (0, 1)])
+def test_classes_are_matched_by_their_sides_or_else_by_their_rows(reviews, teacher, unseen, names):
+    texts, labels = reviews(40)
+    with_prior, without = (
+        SentimentClassifier(prior=prior).fit(texts, renamed(labels, names)).score(unseen[0], renamed(unseen[1], names))
+        for prior in (teacher, None)
+    )
+    assert with_prior > max(without + 0.05, teacher.score(*unseen) - 0.03)
+
+
+def test_classes_with_no_sides_are_matched_by_name(reviews):
+    classes = ("good", "poor", "so-so")
+    teacher = SentimentClassifier(prior=None).fit(*reviews(1400, classes, seed=100))
+    student = SentimentClassifier(prior=teacher.predictor_).fit(*reviews(15, classes))
+    assert student.score(*reviews(1000, classes, seed=101)) > 0.8
+
+
+@pytest.mark.parametrize("lexicon", [LEXICON, sf.Lexicon(LEXICON), {word: 100 * v for word, v in LEXICON.items()}])
+def test_a_lexicon_on_any_scale_can_be_the_prior(reviews, unseen, lexicon):
+    assert SentimentClassifier("good", prior=lexicon).fit(*reviews(10)).score(*unseen) > 0.8
+
+
+def test_a_prior_drops_out_where_the_labels_are_about_something_else(reviews, teacher):
+    texts, _ = reviews(1200)
+    labels = np.array(["w2 " in text for text in texts])
+    with_prior, without = (SentimentClassifier(prior=prior).fit(texts, labels) for prior in (teacher, None))
+    assert with_prior.predictor_.model.prior is None
+    assert np.array_equal(with_prior.decision_function(texts), without.decision_function(texts))
+
+
+def test_a_prior_that_was_trained_on_the_same_texts_flatters_no_figure(reviews):
+    texts, labels = reviews(600)
+    labels = np.random.default_rng(0).permutation(labels)
+    memoriser = SentimentClassifier("good", prior=None, C=100).fit(texts, labels)
+    assert memoriser.score(texts, labels) > 0.8
+    assert SentimentClassifier("good", prior=memoriser).fit(texts, labels).held_out_accuracy_ < 0.56
+
+
+def test_a_model_of_long_texts_leaves_short_ones_to_its_prior(reviews, teacher):
+    """The long texts never negate an opinion, so only the prior knows what that does."""
+    rng = np.random.default_rng(0)
+    labels = rng.choice(MOODS, 1000)
+    opinions = {"good": ["great", "lovely", "superb"], "poor": ["awful", "dull", "bad"]}
+    texts = [
+        " ".join([*rng.choice(opinions[label], 6), *(f"w{n}" for n in rng.integers(300, size=60))]) for label in labels
+    ]
+    classifier = SentimentClassifier("good", prior=teacher, negation_scope=0).fit(texts, labels)
+    assert classifier.predict(["not great", "not bad", *texts]).tolist() == ["poor", "good", *labels]
+
+
+def test_a_prior_survives_cloning_and_is_saved_with_the_model(reviews, teacher, unseen, tmp_path):
+    classifier = clone(SentimentClassifier(prior=teacher)).fit(*reviews(20))
+    assert classifier.prior is teacher
+    classifier.save(tmp_path / "model")
+    assert np.array_equal(sf.load(tmp_path / "model").predict_proba(unseen[0]), classifier.predict_proba(unseen[0]))
+
+
+def test_class_weights_move_the_odds_of_the_whole_mix(reviews, teacher):
+    texts, labels = reviews(30)
+    plain, tripled = (
+        SentimentClassifier(prior=teacher, class_weight=weight).fit(texts, labels).decision_function(["", *texts])
+        for weight in (None, {"poor": 3})
+    )
+    assert np.allclose(tripled, plain + np.log(3))
