@@ -1,0 +1,56 @@
+"""The model-labelled terms and sentences in this folder's TOML files."""
+
+import random
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bench.tune.english.texts import wordnet_file
+
+STRONGEST = 3
+FRAMES_FOR_AN_ADJECTIVE = 3
+
+
+@cache
+def _file(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+
+
+def _terms(listed: str) -> list[str]:
+    """An underscore joins words, but is itself part of an emoticon such as ^_^."""
+    return [term.replace("_", " ") if len(term) > 3 else term for term in listed.split()]
+
+
+def terms(section: str, key: str) -> list[str]:
+    return _terms(_file("terms")[section][key])
+
+
+@cache
+def polarities() -> dict[str, float]:
+    """Words, phrases and emoji, from -1 to 1."""
+    levels = _file("terms")["polarity"]
+    return {term: int(level) / STRONGEST for level, listed in levels.items() for term in _terms(listed)}
+
+
+def lines(key: str) -> list[str]:
+    return _file("sentences")[key].strip().splitlines()
+
+
+def framed_terms() -> tuple[list[str], list[float]]:
+    """Made-up sentences that show each term in use, and their polarities."""
+    draw, nouns = random.Random(0), _file("sentences")["nouns"].split()
+    adjectives = {line.split(" ", 1)[0] for line in wordnet_file("index.adj").splitlines()}
+    framed = []
+    for term, polarity in polarities().items():
+        framed += [(frame.format(term), polarity) for frame in lines("frames")]
+        if term in adjectives and polarity:
+            for key, value in (("adjective_frames", polarity), ("negated_frames", _negated(polarity))):
+                frames = draw.sample(lines(key), FRAMES_FOR_AN_ADJECTIVE)
+                framed += [(frame.format(term, noun=draw.choice(nouns)), value) for frame in frames]
+    return [text for text, _ in framed], [value for _, value in framed]
+
+
+def _negated(polarity: float) -> float:
+    """ "Not good" is a complaint, and "not bad" is faint praise."""
+    return -2 / STRONGEST if polarity > 0 else 1 / STRONGEST

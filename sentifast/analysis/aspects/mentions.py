@@ -1,0 +1,102 @@
+"""`aspects`: each mention of a thing, with the sentiment of its own clause."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sentifast.analysis.aspects.discovery import find_aspects
+from sentifast.analysis.aspects.terms import TermFinder, as_groups, term_finder
+from sentifast.analysis.sides import LABELS, NEUTRAL, Sides, sides_of
+from sentifast.columns import Columns
+from sentifast.shards import is_dask
+from sentifast.text import Reading, Tokens, fill_missing
+
+TEXTS_AT_ONCE = 10_000
+# `python -m bench.tune.aspects` refits these two.
+SENTENCE_WEIGHT = 0.4
+LEAST_SIDED = 0.1  # a score nearer to 0 is neutral
+
+
+class Mentions(Columns):
+    """A row for each mention, in the order of the texts.
+
+    row: The text's position among the texts.
+    aspect: The name of the thing that it mentions.
+    label, score: What the text says of it, as in `analyze`.
+    start, end: The place of the quote that says so: `texts[row][start:end]`.
+    """
+
+
+class Passages(NamedTuple):
+    """The clause, or the sentence, around each mention."""
+
+    score: np.ndarray
+    is_known: np.ndarray
+    is_opinion: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+def aspects(
+    texts: Any,
+    aspects: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
+    model: Any = None,
+    *,
+    n_threads: int | None = None,
+) -> Mentions:
+    """What the texts are about, and whether each mention is praise or a complaint.
+
+    `aspects` is None to find them in English texts, a list of terms, or {name: terms}. `model` is as in `analyze`.
+    """
+    if is_dask(texts) or isinstance(texts, Tokens):
+        raise TypeError("aspects quotes the texts by their row, so it needs them as strings in memory")
+    sides, texts = sides_of(model), fill_missing(texts)[0]
+    if aspects is None:
+        aspects = find_aspects(texts, model, n_threads=n_threads)
+    finder = term_finder(as_groups(aspects), sides.language)
+    firsts = range(0, max(len(texts), 1), TEXTS_AT_ONCE)
+    parts = [_mentions(texts[first : first + TEXTS_AT_ONCE], first, finder, sides, n_threads) for first in firsts]
+    return Mentions({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+
+def _mentions(texts: list[Any], first_row: int, finder: TermFinder, sides: Sides, n_threads: int | None) -> Mentions:
+    texts = [text if isinstance(text, str) else " ".join(text) for text in texts]
+    reading = finder.reader.read(texts, n_threads=n_threads, locate=True)
+    at = np.flatnonzero(reading.tokens.ids >= 0)
+    rows = reading.tokens.offsets.searchsorted(at, side="right") - 1
+    clause = _passages(texts, reading, reading.clauses, at, rows, sides, n_threads)
+    sentence = _passages(texts, reading, reading.sentences, at, rows, sides, n_threads)
+
+    score = (clause.score + SENTENCE_WEIGHT * sentence.score) / (1 + SENTENCE_WEIGHT)
+    side = NEUTRAL + np.sign(score).astype(int) * (np.abs(score) >= LEAST_SIDED)
+    # In "the pasta, the wine and the view were superb", the first clause is no quote for anything.
+    speaks_for_itself = clause.is_opinion | (side == NEUTRAL)
+    return Mentions(
+        row=first_row + rows,
+        aspect=finder.names[finder.aspect_of_word[reading.tokens.ids[at]]],
+        label=np.where(clause.is_known | sentence.is_known, np.array(LABELS, object)[side], np.array(None)),
+        score=score,
+        start=np.where(speaks_for_itself, clause.start, sentence.start),
+        end=np.where(speaks_for_itself, clause.end, sentence.end),
+    )
+
+
+def _passages(
+    texts: list[str],
+    reading: Reading,
+    passage_of_token: np.ndarray,
+    at: np.ndarray,
+    rows: np.ndarray,
+    sides: Sides,
+    n_threads: int | None,
+) -> Passages:
+    """Judge the passages that hold the tokens `at`, each once however many mentions it holds."""
+    assert reading.starts is not None and reading.ends is not None
+    passages, first_mention, passage_of_mention = np.unique(passage_of_token[at], True, True)
+    starts = reading.starts[passage_of_token.searchsorted(passages)]
+    ends = reading.ends[passage_of_token.searchsorted(passages, side="right") - 1]
+    places = zip(rows[first_mention].tolist(), starts.tolist(), ends.tolist(), strict=True)
+    score, by_side, is_known = sides.judge([texts[row][start:end] for row, start, end in places], n_threads)
+    is_opinion = is_known & (by_side.argmax(axis=0) != NEUTRAL)
+    return Passages(*(column[passage_of_mention] for column in (score, is_known, is_opinion, starts, ends)))
