@@ -1,10 +1,7 @@
-"""What the command line adds to the Python calls, its memory, and loading against training.
+"""What the command line adds to the library's calls, and its memory. Name sections to run only those."""
 
-With `--stream N`, instead: the memory of `sentifast train` on a pipe of N reviews.
-"""
-
-import argparse
 import csv
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,23 +13,78 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 
 import sentifast as sf
-from bench.common import THREADS, median_seconds, print_table
+from bench.common import THREADS, median_seconds, print_table, run_sections
 from bench.data import imdb
 
 COMMAND = [sys.executable, "-m", "sentifast"]
-# The same work with no checks of the input, as a user would write it.
-READ = "import csv, sys, sentifast as sf; _, *rows = csv.reader(open(sys.argv[1], newline='', encoding='utf-8'))\n"
-TRAIN = f"sf.SentimentClassifier(n_threads={THREADS}).fit([r[0] for r in rows], [r[1] for r in rows]).save(sys.argv[2])"
-PREDICT = f"""
-result = sf.load(sys.argv[2]).set_params(n_threads={THREADS}).predict_details([r[0] for r in rows])
-csv.writer(sys.stdout).writerows(row + rest for row, *rest in zip(rows, result.labels, result.confidence))
-"""
+REPEATS = 3
+ROWS = 1_000_000
+ARROW = {
+    "csv": (pyarrow.csv.read_csv, pyarrow.csv.write_csv),
+    "parquet": (pyarrow.parquet.read_table, pyarrow.parquet.write_table),
+}
 
 
 def run(*command: object) -> None:
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def start() -> None:
+    calls = {
+        '`python -c "import numpy"`': partial(run, sys.executable, "-c", "import numpy"),
+        "`sentifast --help`": partial(run, *COMMAND, "--help"),
+        '`sentifast analyze "one text"`': partial(run, *COMMAND, "analyze", "I don't like it"),
+    }
+    print_table("A fresh process", ["command", "seconds"], median_seconds(calls, 7).items())
+
+
+def in_process(model: sf.SentimentClassifier, source: Path, target: Path) -> None:
+    """The least that the job can take: no start, no loading, no check of the input, and no formula guarded."""
+    read, write = ARROW[source.suffix[1:]]
+    table = read(source)
+    details = model.predict_details(table["text"])
+    table = table.append_column("prediction", pa.array(details.labels))
+    for name in ("confidence", "known_share"):
+        table = table.append_column(name, pa.array(details[name].round(4)))
+    write(table, target)
+
+
+def bare(model: sf.SentimentClassifier, source: Path, target: Path) -> None:
+    """Less than the job: Arrow reads the file and writes it back, and the results of `predict` are dropped."""
+    read, write = ARROW[source.suffix[1:]]
+    table = read(source)
+    model.predict(table["text"])
+    write(table, target)
+
+
+def million() -> None:
+    """IMDB's test reviews as sentences, over and over, under the classifier of its training reviews."""
+    data = imdb()
+    model = sf.SentimentClassifier(n_threads=THREADS).fit(data.train.texts, data.train.labels)
+    sentences = [sentence for text in data.test.texts for sentence in re.split(r"(?<=[.!?]) ", text)]
+    products = list(islice(cycle(["kettle", "radio", "fan"]), ROWS))
+    table = pa.table({"id": range(ROWS), "product": products, "text": list(islice(cycle(sentences), ROWS))})
+    pa.set_cpu_count(THREADS)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(saved := Path(folder, "model.sf"))
+        for format, (_, write) in ARROW.items():
+            source, target = Path(folder, f"in.{format}"), Path(folder, f"out.{format}")
+            write(table, source)
+            calls = {
+                "command": partial(run, *COMMAND, "predict", saved, source, "-o", target, f"--threads={THREADS}"),
+                "bare": partial(bare, model, source, target),
+                "job": partial(in_process, model, source, target),
+            }
+            command, least, job = median_seconds(calls, REPEATS).values()
+            rows.append([f"{format}, {source.stat().st_size / 1e6:.0f} MB", command, least, command / least, job])
+    header = ["file", "the command, s", "`predict` + Arrow's read and write, s", "ratio", "with the new columns, s"]
+    print_table("`sentifast predict` on a million sentences", header, rows)
 
 
 def write_reviews(file, count: int) -> None:
@@ -44,15 +96,14 @@ def write_reviews(file, count: int) -> None:
     writer.writerows((text if i < len(train.texts) else f"{text} rare{i}", label) for i, (text, label) in rows)
 
 
-def peak_megabytes(*arguments: object, reviews: int = 0) -> float:
-    """The most resident memory that no file backs, sampled while the command runs."""
+def peak_megabytes(*arguments: object, reviews: int) -> float:
+    """The most resident memory that no file backs, sampled while the command reads a pipe of reviews."""
     command = [*COMMAND, *map(str, arguments), f"--threads={THREADS}"]
     process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8")
 
     def feed() -> None:
         with process.stdin:
-            if reviews:
-                write_reviews(process.stdin, reviews)
+            write_reviews(process.stdin, reviews)
 
     threading.Thread(target=feed).start()
     peak = 0
@@ -66,38 +117,10 @@ def peak_megabytes(*arguments: object, reviews: int = 0) -> float:
     return peak / 1e6
 
 
-def overheads(folder: Path, repeats: int) -> None:
-    reviews, model, threads = folder / "reviews.csv", folder / "model.sf", f"--threads={THREADS}"
-    with open(reviews, "w", encoding="utf-8", newline="") as file:
-        write_reviews(file, 25_000)
-    train, classifier = imdb().train, sf.SentimentClassifier(n_threads=THREADS)
-    calls = {
-        "`sentifast --help`": partial(run, *COMMAND, "--help"),
-        "`sentifast train`": partial(run, *COMMAND, "train", reviews, "-o", model, threads),
-        "the same calls in a fresh Python, train": partial(run, sys.executable, "-c", READ + TRAIN, reviews, model),
-        "`sentifast predict`": partial(run, *COMMAND, "predict", model, reviews, threads),
-        "the same calls in a fresh Python, predict": partial(run, sys.executable, "-c", READ + PREDICT, reviews, model),
-        "`fit`": partial(classifier.fit, train.texts, train.labels),
-        "`sf.load`": partial(sf.load, model),
-    }
-    print_table("25,000 IMDB reviews in a CSV file", ["call", "seconds"], median_seconds(calls, repeats).items())
-    rows = [(f"{n:,}", peak_megabytes("predict", model, reviews=n)) for n in (25_000, 250_000)]
-    print_table("Memory of `sentifast predict`", ["reviews", "peak, MB"], rows)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--stream", type=int, nargs="+", metavar="N")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if arguments.stream:
-            train = partial(peak_megabytes, "train", "-", "-o", Path(folder, "model.sf"))
-            rows = [(f"{count:,}", train(reviews=count)) for count in arguments.stream]
-            print_table("Memory of `sentifast train` on a pipe", ["reviews", "peak, MB"], rows)
-        else:
-            overheads(Path(folder), arguments.repeats)
+def memory() -> None:
+    rows = [(f"{count:,}", peak_megabytes("predict", "english", reviews=count)) for count in (25_000, 250_000)]
+    print_table("Memory of `sentifast predict english` on a pipe", ["reviews", "peak, MB"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    run_sections(start, million, memory)

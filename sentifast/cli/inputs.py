@@ -6,21 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sentifast.cli.labels import Key, Labels
 from sentifast.cli.output import note, progress
 from sentifast.tables import Batch, open_table
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-
-@dataclass
-class Examples:
-    """Texts, each with its class and its rating, or None for both."""
-
-    texts: list[str]
-    classes: list[Key | None]
-    ratings: list[Key | None]
 
 
 @dataclass(frozen=True)
@@ -65,19 +55,6 @@ class Source:
         if not n_kept:
             raise ValueError(f"there are no texts in {', '.join(self.files) or 'standard input'}")
 
-    def examples(self, label: str | None, labels: Labels, size: int = 0) -> Iterator[Examples]:
-        for batch in self.with_text(label):
-            examples = Examples(self.texts_of(batch).to_pylist(), [], [])
-            for row, cell in enumerate(batch.text(label).to_pylist() if label else [None] * len(batch)):
-                try:
-                    key, rating = labels.read(cell)
-                except ValueError as error:
-                    raise batch.error(row, error) from None
-                examples.classes.append(key)
-                examples.ratings.append(rating)
-            for at in range(0, len(batch), step := size or len(batch)):
-                yield Examples(*(column[at : at + step] for column in vars(examples).values()))
-
 
 @contextmanager
 def naming_the_line(batch: Batch) -> Iterator[None]:
@@ -88,3 +65,12 @@ def naming_the_line(batch: Batch) -> Iterator[None]:
         yield
     except RowError as error:
         raise batch.error(error.row, error.problem) from None
+
+
+def read_settings(path: str) -> Any:
+    """The contents of a JSON or TOML file."""
+    import json
+    import tomllib
+
+    with open(path, encoding="utf-8-sig") as file:
+        return (json.loads if path.lower().endswith(".json") else tomllib.loads)(file.read())

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from sentifast.cli.inputs import Source
+from sentifast.cli.inputs import Source, read_settings
+from sentifast.cli.models import ENGLISH
 from sentifast.cli.rows import Destination
 from sentifast.tables import FORMATS
 
@@ -30,10 +31,24 @@ class NewFile(click.Path):
         return path
 
 
+class ModelFile(click.Path):
+    """A saved model, or one of some words that stand for a model. A file of such a name is reached as ./english."""
+
+    def __init__(self, *words: str) -> None:
+        super().__init__(exists=True, dir_okay=False)
+        self.name, self.words = "model", (ENGLISH, *words)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if value in self.words else super().convert(value, param, ctx)
+
+
+MODEL = ModelFile()
+
+
 def check_not_input(output: str | None, *inputs: str | None) -> None:
     if output and os.path.isfile(output):
         for path in inputs:
-            if path and path != "-" and os.path.samefile(output, path):
+            if path and os.path.exists(path) and os.path.samefile(output, path):
                 raise ValueError(f"{output} is also an input; write to another file")
 
 
@@ -43,6 +58,17 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
     except LookupError:
         raise click.BadParameter(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
     return name
+
+
+def _language(ctx: click.Context, param: click.Parameter, path: str | None) -> Any:
+    if path is None:
+        return None
+    from sentifast.text import as_language
+
+    try:
+        return as_language(path if path == ENGLISH else read_settings(path))
+    except (TypeError, ValueError) as error:
+        raise click.BadParameter(f"{path}: {error}") from None
 
 
 def source(
@@ -78,7 +104,26 @@ def source(
 
 
 encoding = click.option("--encoding", default="utf-8", show_default=True, metavar="NAME", callback=_encoding)
-model = click.argument("model", type=FILE)
+model = click.argument("model", type=MODEL)
+model_option = click.option("--model", type=MODEL, default=ENGLISH, show_default=True, help="A classifier or lexicon.")
+prior = click.option(
+    "--prior",
+    type=ModelFile("auto", "none"),
+    help="Start from this model, or none.  [default: auto, english if it helps]",
+)
+language = click.option(
+    "--language",
+    type=ModelFile(),
+    metavar="FILE",
+    callback=_language,
+    help="Another language's words, as TOML or JSON.",
+)
+rating_range = click.option(
+    "--rating-range",
+    type=(float, float),
+    metavar="LOW HIGH",
+    help="The ends of the scale, if the ratings do not show them.",
+)
 label = click.option("--label", default="label", show_default=True, metavar="COLUMN", help="The column of labels.")
 threshold = click.option(
     "--threshold", type=float, metavar="RATING", help="Make two classes: ratings from this up are positive."

@@ -52,7 +52,7 @@ def read_layout(text: TextFile, wanted: Sequence[Column], namer: Namer | None) -
             if header := header_above(rows, cells, wanted):
                 raise missing_column(text.source, [header], wanted)
             note_title(text.source, [text.take_line() for _ in above])
-            for _ in range(1 + sum(map(count_breaks, cells))):
+            for _ in range(1 + count_breaks(",".join(cells).encode())):
                 text.take_line()
             return layout
         above.append((line, layout))

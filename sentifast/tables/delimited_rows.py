@@ -23,6 +23,14 @@ _OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, short of its closing quo
 _LINE_BREAK = r"\r\n?|\n"
 
 
+def _pattern(pattern: str) -> re.Pattern[bytes]:
+    return re.compile(pattern.encode())
+
+
+def _are_empty(cells: list[str]) -> bool:
+    return all(cell.strip() in ("", '""') for cell in cells)
+
+
 def read_rows(text: TextFile, layout: Layout, format: str | None, batch_rows: int | None) -> Table:
     blocks = _RowReader(text, layout, format).blocks(batch_rows)
     rows = without_fillers(text.source, layout.names, blocks)
@@ -38,9 +46,9 @@ class _RowReader:
         in_cell = rf"[^{re.escape(layout.separator)}\r\n]"
         cell_start, cell_end = f"(?<!{in_cell})", f"(?!{in_cell})"
         # Matches up to the first quote that opens a cell and does not close it. A quote inside a cell is text.
-        self.sound = re.compile(rf'(?:[^"]*+(?:(?<={in_cell})"|{_OPEN_CELL}" *?{cell_end}))*+[^"]*+')
-        self.leading_spaces = re.compile(rf'{cell_start} *+({_OPEN_CELL}"?)?')
-        self.record = re.compile(rf'(?!\Z)(?:[^"\r\n]++|{cell_start}{_OPEN_CELL}"|")*+(?:{_LINE_BREAK}|\Z)')
+        self.sound = _pattern(rf'(?:[^"]*+(?:(?<={in_cell})"|{_OPEN_CELL}" *?{cell_end}))*+[^"]*+')
+        self.leading_spaces = _pattern(rf'{cell_start} *+({_OPEN_CELL}"?)?')
+        self.record = _pattern(rf'(?!\Z)(?:[^"\r\n]++|{cell_start}{_OPEN_CELL}"|")*+(?:{_LINE_BREAK}|\Z)')
 
     def blocks(self, batch_rows: int | None) -> Iterator[Block]:
         empty_lines = 0
@@ -48,28 +56,29 @@ class _RowReader:
             first_line = self.text.lines_taken + 1
             if not (content := self.text.take_block(batch_rows)):
                 break
-            content = self._unspaced(content)
+            content = self._unspaced(content) or b"\n"
             if self.has_quotes:
                 content = self._close_quotes(content, first_line)
             block = self._parse(content, first_line)
             if len(self.layout.names) == 1 and blank_cells(block[0][0]).any():
                 # Of an empty line and "", which Arrow reads alike, only the second is a row.
-                is_row = np.array([bool(record.strip("\r\n")) for record in self._records(content, self.has_quotes)])
+                is_row = np.array([bool(record.strip(b"\r\n")) for record in self._records(content, self.has_quotes)])
                 empty_lines += int((~is_row).sum())
                 block = keep_rows(block, is_row)
             yield block
         note_skipped(self.text.source, empty_lines)
 
-    def _unspaced(self, content: str) -> str:
-        return self.leading_spaces.sub(r"\1", content) if self.layout.is_spaced else content
+    def _unspaced(self, content: bytes) -> bytes:
+        return self.leading_spaces.sub(rb"\1", content) if self.layout.is_spaced else content
 
-    def _close_quotes(self, content: str, first_line: int) -> str:
+    def _close_quotes(self, content: bytes, first_line: int) -> bytes:
         """The block, with the further lines of a quoted cell that it ends in."""
         position = 0
         while (position := self.sound.match(content, position).end()) < len(content):  # type: ignore[union-attr]
-            is_open = re.compile(_OPEN_CELL).fullmatch(content, position)
-            if is_open and (more := self._rest_of_cell(MAX_LINE - (len(content) - position))):
-                content = content[:position] + self._unspaced(content[position:] + more)
+            is_open = _pattern(_OPEN_CELL).fullmatch(content, position)
+            room = MAX_LINE - len(content[position:].decode())
+            if is_open and (more := self._rest_of_cell(room)):
+                content = content[:position] + self._unspaced(content[position:] + more.encode())
                 continue
             line = first_line + count_breaks(content[:position])
             if self.quotes_in_doubt:
@@ -77,7 +86,7 @@ class _RowReader:
                 warnings.warn(message, stacklevel=2)
                 self.has_quotes = False
                 break
-            limit = f" within {MAX_LINE:,} characters" if len(content) - position > MAX_LINE else " or not doubled"
+            limit = f" within {MAX_LINE:,} characters" if room < 0 else " or not doubled"
             advice = "if quotes are just text in this file, give --input-format unquoted"
             raise self.text.error(line, f"a double quote is not closed{limit}; {advice}")
         return content
@@ -92,11 +101,11 @@ class _RowReader:
                 break
         return "".join(lines)
 
-    def _records(self, content: str, has_quotes: bool) -> list[str]:
-        pattern = self.record if has_quotes else re.compile(rf"(?!\Z)[^\r\n]*+(?:{_LINE_BREAK}|\Z)")
+    def _records(self, content: bytes, has_quotes: bool) -> list[bytes]:
+        pattern = self.record if has_quotes else _pattern(rf"(?!\Z)[^\r\n]*+(?:{_LINE_BREAK}|\Z)")
         return pattern.findall(content)
 
-    def _parse(self, content: str, first_line: int) -> Block:
+    def _parse(self, content: bytes, first_line: int) -> Block:
         has_quotes = self.has_quotes
 
         @cache
@@ -108,17 +117,18 @@ class _RowReader:
         if uneven:
             records = self._records(content, has_quotes)
             for row in uneven:
-                records[row.number - 1] = self._evened(row.text, row.actual_columns, lines()[row.number - 1])
-            table = self._read("".join(records), None)
+                at = row.number - 1
+                records[at] = self._evened(row.text, row.actual_columns, lines()[at]).encode()
+            table = self._read(b"".join(records), None)
         if self.quotes_in_doubt and table.num_rows <= self.text.lines_taken - first_line:
             self._refuse_swallowed_rows(content, first_line)
-        return [column.combine_chunks() for column in table.columns], lambda row: lines()[row]
+        return [column.chunk(0) for column in table.combine_chunks().columns], lambda row: lines()[row]
 
-    def _read(self, content: str, on_uneven_row: Callable[[csv.InvalidRow], str] | None) -> pa.Table:
-        encoded, names = content.encode(), [str(at) for at in range(len(self.layout.names))]
+    def _read(self, content: bytes, on_uneven_row: Callable[[csv.InvalidRow], str] | None) -> pa.Table:
+        names = [str(at) for at in range(len(self.layout.names))]
         return csv.read_csv(
-            pa.BufferReader(encoded),
-            csv.ReadOptions(column_names=names, block_size=len(encoded) + 1, use_threads=False),
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
             csv.ParseOptions(
                 delimiter=self.separator,
                 quote_char=self.has_quotes and '"',
@@ -132,24 +142,24 @@ class _RowReader:
     def _evened(self, record: str, n_cells: int, line: int) -> str:
         """A row with as many cells as the header. Only separators at the end of either may differ."""
         names, separator = self.layout.names, self.separator
-        if not record.replace(separator, "").replace('""', "").strip():
+        if _are_empty(record.split(separator)):
             return separator * (len(names) - 1) + " \n"
         if n_cells < len(names) and not any(names[n_cells:]):
             return record + separator * (len(names) - n_cells) + "\n"
         advice = ""
         if n_cells > len(names):
             kept, *extra = record.rsplit(separator, n_cells - len(names))
-            if all(cell.strip() in ("", '""') for cell in extra):
+            if _are_empty(extra):
                 return kept + "\n"
             advice = "; a cell that holds the separator needs double quotes around it"
         raise self.text.error(line, f"{n_cells} cell(s) where the table has {len(names)} columns{advice}")
 
-    def _refuse_swallowed_rows(self, content: str, first_line: int) -> None:
+    def _refuse_swallowed_rows(self, content: bytes, first_line: int) -> None:
         """Two stray quotes look just like one quoted cell, and reading them so would lose the rows between them."""
         line, n_tabs = first_line, len(self.layout.names) - 1
         for record in self._records(content, self.has_quotes):
-            parts = re.split(_LINE_BREAK, record.rstrip("\r\n"))
-            if len(parts) > 1 and all(part.count("\t") == n_tabs for part in parts if part):
+            parts = record.splitlines()
+            if len(parts) > 1 and all(part.count(b"\t") == n_tabs for part in parts if part):
                 raise self.text.error(
                     line,
                     f"double quotes enclose {len(parts)} lines that could each be a row; give --input-format csv "

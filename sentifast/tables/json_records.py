@@ -16,7 +16,7 @@ from sentifast.tables.text_files import TextFile
 
 MAX_KEYS = 1000
 MAX_DEPTH = 100
-MAX_ARRAY = 1_000_000_000  # characters
+MAX_ARRAY = 1_000_000_000  # bytes
 _TOO_DEEP = f"its JSON is nested deeper than the limit of {MAX_DEPTH} levels"
 _KEY_SEARCH = 100_000  # records to search for a wanted key that the first ones leave out
 _BATCH_RECORDS = 8192
@@ -62,12 +62,12 @@ def _line_batches(text: TextFile, size: int) -> Iterator[Records]:
 
 
 def _array_batches(text: TextFile, size: int) -> Iterator[Records]:
-    pieces, characters = [], 0
-    for piece in iter(text.take_block, ""):
+    pieces, size_so_far = [], 0
+    for piece in iter(text.take_block, b""):
         pieces.append(piece)
-        if (characters := characters + len(piece)) > MAX_ARRAY:
-            raise ValueError(f"{text.source} is past a JSON array's limit of {MAX_ARRAY:,} characters; use JSON Lines")
-    records = _parse(text, "".join(pieces), 1)
+        if (size_so_far := size_so_far + len(piece)) > MAX_ARRAY:
+            raise ValueError(f"{text.source} is past a JSON array's limit of {MAX_ARRAY:,} bytes; use JSON Lines")
+    records = _parse(text, b"".join(pieces).decode(), 1)
     del pieces
     for start in range(0, len(records), size):
         yield list(enumerate(records[start : start + size], start + 1))

@@ -35,8 +35,8 @@ def read_lines(text: TextFile, name: str, is_certain: bool, batch_rows: int | No
     def blocks() -> Iterator[Block]:
         first = 1
         while content := text.take_block(batch_rows):
-            content = content.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-            lines = pc.split_pattern(pa.array([content]), "\n").flatten()
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").removesuffix(b"\n")
+            lines = pc.split_pattern(pa.array([content], pa.string()), "\n").flatten()
             if not is_certain and first <= HEAD:
                 refuse_header(lines[: HEAD + 1 - first].to_pylist(), first)
             yield [lines], range(first, first + len(lines)).__getitem__

@@ -73,6 +73,9 @@ class Batch:
     def __len__(self) -> int:
         return self.data.num_rows
 
+    def place(self, row: int) -> str:
+        return f"{self.table.source}, {self.table.unit} {self.number_of(row)}"
+
     def error(self, row: int, problem: object) -> ValueError:
         return self.table.error(self.number_of(row), problem)
 

@@ -18,6 +18,9 @@ from sentifast.tables.table import BATCH_CHARACTERS
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_LINE = 135_000_000  # characters; without a limit, a small compressed file could fill the memory
+_PIECES = (
+    64  # of a block; they stay in the cache while they are decoded, where one emoji makes a string four times as big
+)
 _NOT_TEXT = {
     b"\x1f\x8b": "is compressed with gzip; unpack it, as with zcat, or end its name in .gz",
     b"BZh": "is compressed with bzip2; unpack it, as with bzcat, or end its name in .bz2",
@@ -32,9 +35,9 @@ def source_name(path: StrPath) -> str:
     return "standard input" if path == "-" else str(path)
 
 
-def count_breaks(text: str) -> int:
-    """How many line endings of any kind the text holds."""
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+def count_breaks(content: bytes) -> int:
+    """How many line endings of any kind it holds."""
+    return content.count(b"\n") + (content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0)
 
 
 class TextFile:
@@ -68,21 +71,24 @@ class TextFile:
         self.lines_taken += bool(line)
         return line
 
-    def take_block(self, n_lines: int | None = None) -> str:
-        """The next lines: a batch's worth of characters, and no more than `n_lines`. At the end it is ""."""
+    def take_block(self, n_lines: int | None = None) -> bytes:
+        """The next lines in UTF-8: a batch's worth, and no more than `n_lines`. At the end it is empty."""
         if n_lines:
             lines, size = [], 0
             while len(lines) < n_lines and size < BATCH_CHARACTERS and (line := self.take_line()):
                 lines.append(line)
                 size += len(line)
-            return "".join(lines)
-        pieces = [self.take_line() for _ in range(len(self._ahead))]
-        pieces.append(self._read(self._file.read, BATCH_CHARACTERS))
-        self.lines_taken += count_breaks(pieces[-1].removesuffix("\r"))
-        ends_in_return = pieces[-1].endswith("\r")
-        pieces.append(self.take_line())  # the rest of the line that was cut
-        self.lines_taken += ends_in_return and pieces[-1] != "\n"
-        return "".join(pieces)
+            return "".join(lines).encode()
+        pieces = [self.take_line().encode() for _ in range(len(self._ahead))]
+        for _ in range(_PIECES):
+            start = self._read(self._file.read, -(-BATCH_CHARACTERS // _PIECES)).encode()
+            self.lines_taken += count_breaks(start)
+            pieces += start, self.take_line().encode()  # with the rest of the line that was cut
+            if start.endswith(b"\r") and pieces[-1] == b"\n":
+                self.lines_taken -= 1
+            if not pieces[-1]:
+                break
+        return b"".join(pieces)
 
     def _read_line(self) -> str:
         line = self._read(self._file.readline, MAX_LINE + 1)

@@ -8,6 +8,7 @@ from sentifast.targets.columns import Coded, RowError, check_weights, one_column
 from sentifast.targets.copies import Copies, find_copies, find_copies_in_parts
 from sentifast.targets.fingerprints import Fingerprints, hash_texts
 from sentifast.targets.labels import LabelBatch, LabelReader, check_classes, read_labels
+from sentifast.targets.rating_reader import RatingReader
 from sentifast.targets.ratings import Extremes, Ratings, Scale, check_strays, numbers_of, read_numbers, read_ratings
 from sentifast.targets.sampling import StreamSample, choose_folds, rows_by_class, sample_stream, stratified_sample
 from sentifast.targets.sides import class_polarities, class_position, class_ratings, find_class, orient
@@ -21,6 +22,7 @@ __all__ = [
     "Fingerprints",
     "LabelBatch",
     "LabelReader",
+    "RatingReader",
     "Ratings",
     "RowError",
     "Scale",

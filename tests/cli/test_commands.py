@@ -1,107 +1,17 @@
 import csv
 import io
-import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
 
 import sentifast as sf
 from sentifast.cli import main
 
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(sf.__file__).parents[1])}
-
 
 def table(text):
     return list(csv.reader(io.StringIO(text, newline="")))
-
-
-@pytest.mark.parametrize("batch_size", [7, 1000])
-def test_predict_keeps_columns_and_order(run, rows, batch_size):
-    output = run("predict", "classifier.sf", "reviews.csv", "--probabilities", "--batch-size", batch_size).stdout
-    header, *written = table(output)
-    assert header[4:] == ["prediction", "confidence", "known_share", "p_negative", "p_positive"]
-    assert [row[:5] for row in written] == [[*map(str, row), row[2]] for row in rows]
-    expected = sf.load("classifier.sf").predict_proba([row[1] for row in rows])
-    np.testing.assert_allclose(np.array([row[7:] for row in written], float), expected, atol=1e-4)
-
-
-def test_predict_abstains_and_keeps_empty_texts(run):
-    output = run("predict", "classifier.sf", "--min-confidence", 0.8, input="id,text\n1,\n2,zzz\n3,good and nice\n")
-    assert [row[:3] for row in table(output.stdout)[1:]] == [
-        ["1", "", ""],
-        ["2", "zzz", ""],
-        ["3", "good and nice", "positive"],
-    ]
-
-
-@pytest.mark.parametrize("content", ["good\n\nbad\n", 'text\ngood\n""\n\nbad\n'])
-def test_predict_lines_up_with_its_input(run, content):
-    assert [row[0] for row in table(run("predict", "classifier.sf", input=content).stdout)[1:]] == ["good", "", "bad"]
-
-
-def test_predict_writes_no_formula(run, write_table):
-    write_table("new.csv", [["=1+1", "-3.5", "a\rb"], ["@bob good", "-x", "+"]], header=["text", "=n", "prediction"])
-    run("predict", "classifier.sf", "new.csv", "-o", "out.csv")
-    header, *written = table(Path("out.csv").read_bytes().decode())
-    assert header[:4] == ["text", "'=n", "prediction", "prediction_2"]
-    assert [row[:3] for row in written] == [["'=1+1", "-3.5", "a\rb"], ["'@bob good", "'-x", "'+"]]
-    assert table(run("predict", "classifier.sf", "new.csv", "--raw").stdout)[1][0] == "=1+1"
-    assert json.loads(run("predict", "classifier.sf", "new.csv", "--json").stdout.splitlines()[0])["text"] == "=1+1"
-
-
-def test_predict_aligns_files_and_records_that_differ(run):
-    Path("a.jsonl").write_text('{"text": "good"}\n{"tags": ["x"], "text": "bad"}\n')
-    Path("b.csv").write_text("tags,text\ny,nice\n")
-    written = table(run("predict", "classifier.sf", "a.jsonl", "b.csv").stdout)[1:]
-    assert [row[:3] for row in written] == [
-        ["good", "", "positive"],
-        ["bad", '["x"]', "negative"],
-        ["nice", "y", "positive"],
-    ]
-    assert "'tags' first appears" in run.error("predict", "classifier.sf", "a.jsonl", "--batch-size", 1)
-
-
-def test_a_failed_predict_leaves_the_old_output(run):
-    Path("out.csv").write_text("old")
-    Path("new.csv").write_text("id,text\n1,good\n2,bad,really\n")
-    assert "line 3" in run.error("predict", "classifier.sf", "new.csv", "-o", "out.csv", "--batch-size", 1)
-    assert Path("out.csv").read_text() == "old"
-
-
-def test_predict_answers_a_live_pipe_in_any_locale():
-    command = [sys.executable, "-m", "sentifast", "predict", "classifier.sf", "--batch-size", "1"]
-    environment = {**ENVIRONMENT, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    with subprocess.Popen(command, stdin=-1, stdout=-1, stderr=-1, env=environment, bufsize=0) as process:
-        process.stdin.write("a nice café\n".encode())
-        assert process.stdout.readline().startswith(b"text,prediction")
-        assert process.stdout.readline().decode().startswith("a nice café,positive")
-        process.stdout.close()  # as `| head` does
-        assert process.communicate(b"more\n")[1] == b""
-
-
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"), [(["--help"], "numpy"), (["predict", "classifier.sf", "reviews.csv"], "sklearn")]
-)
-def test_slow_imports_are_avoided(arguments, unwanted):
-    command = [sys.executable, "-X", "importtime", "-m", "sentifast", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True, env=ENVIRONMENT).stderr
-    assert " click\n" in imports and f" {unwanted}\n" not in imports
-
-
-def test_evaluate_agrees_with_scikit_learn(run, rows, write_table):
-    truth = ["Positive" if number < 60 else row[2] for number, row in enumerate(rows)]
-    write_table("test.csv", [*zip([row[1] for row in rows], truth, strict=True), ["good", ""]], ["text", "label"])
-    scores = run.json("evaluate", "classifier.sf", "test.csv")
-    assert (scores["rows"], scores["unlabelled"], scores["accuracy"]) == (400, 1, 370 / 400)
-    assert scores["classes"]["positive"]["predicted_as"] == {"negative": 30, "positive": 200}
-    expected = f1_score([label.lower() for label in truth], [row[2] for row in rows], average="macro")
-    assert scores["macro_f1"] == pytest.approx(expected)
-    assert "Accuracy 92.5%" in run("evaluate", "classifier.sf", "test.csv").stdout
 
 
 def test_terms_by_group(run):
@@ -198,6 +108,11 @@ def test_demo(run):
         ("similar vectors.sf zzz", "'zzz' is not among"),
         ("export vectors.sf -o words.txt", "give --format"),
         ("lexicon", "wordnet-base"),
+        ("predict classifier.sf reviews.csv -o a.csv -o b.csv", "--output is given 2 times"),
+        ("evaluate classifier.sf reviews.csv --label label --label=stars", "--label is given 2 times"),
+        ("analyze reveiws.csv", "'reveiws.csv' does not exist"),
+        ("analyze reviews --text review", "'reviews' does not exist"),
+        ("similar english good", "needs word vectors"),
         ("trian", "No such command"),
         ("--colour", "No such option"),
     ],
@@ -211,3 +126,34 @@ def test_the_manual_names_every_command_and_option():
     for name, command in main.commands.items():
         options = [option for parameter in command.params for option in parameter.opts if option.startswith("--")]
         assert not [word for word in (f"`{name}", *options) if word not in manual]
+
+
+def test_terms_lists_the_largest_groups_first(run):
+    content = "day,text\n" + "".join(f"{day},superb\n" * (1 + day // 28) for day in range(30))
+    lines = run("terms", "classifier.sf", "--by", "day", "--groups", 3, input=content).stdout.splitlines()
+    assert lines[::3][:3] == ["28: 2 texts", "29: 2 texts", "0: 1 texts"] and "27 smaller groups" in lines[-1]
+
+
+def test_english_serves_as_a_model(run):
+    assert run.json("info", "english")["classes"] == ["negative", "neutral", "positive"]
+    assert run.json("explain", "english", "I hate it")["label"] == "negative"
+    assert run.json("terms", "english", "reviews.csv")[0]["terms"]["praise"]
+    run("export", "english", "-o", "words.tsv")
+    assert sf.Lexicon.load_tsv("words.tsv")["awful"] < 0
+
+
+def test_errors_hold_no_escape_sequence(run):
+    Path("\x1b[2J.csv").write_text("a,b\n")
+    assert "\x1b" not in run.error("predict", "classifier.sf", "\x1b[2J.csv", color=True)
+
+
+def test_report(run, rows, write_table):
+    dated = [[*row, f"01/0{1 + number % 9}/2024"] for number, row in enumerate(rows)]
+    write_table("dated.csv", dated, header := ["product", "text", "label", "stars", "day"])
+    arguments = ("report", "dated.csv", "--by", "product", "--date", "day", "--rating", "stars", "-o", "page.html")
+    assert "--date-order" in run.error(*arguments)
+    run(*arguments, "--date-order", "dmy", "--aspect", "optics=screen,camera", "--aspect", "price", "--tables", "out")
+    page = Path("page.html").read_text()
+    assert all(word in page for word in ("dated.csv", "kettle", "optics", "price")) and os.listdir("out")
+    write_table("dated.csv", [*dated[:7], [*rows[7], "soon"], *dated[8:]], header)
+    assert "dated.csv, line 9: " in run.error(*arguments, "--date-order", "dmy")

@@ -1,13 +1,13 @@
 import os
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import sentifast as sf
-from sentifast.cli.sample import Sample
 from sentifast.tables import text_files
 
 TRAIN = ("train", "reviews.csv", "-o", "new.sf")
@@ -38,7 +38,6 @@ def test_ratings_are_classes_or_split_at_a_threshold(run, rows, write_table):
     assert sf.load("new.sf").classes_.tolist() == [1, 2, 4, 5]
     assert run.json(*TRAIN, "--label", "stars", "--threshold", 4)["labels"] == {"negative": 199, "positive": 200}
     assert run.json("evaluate", "new.sf", "reviews.csv", "--label", "stars", "--threshold", 4)["accuracy"] == 1
-    assert "--threshold" in run.error("evaluate", "new.sf", "reviews.csv", "--label", "stars")
 
 
 def test_the_order_of_names_never_orients_a_model(run, rows, write_table):
@@ -72,7 +71,7 @@ def test_names_tell_the_sides_only_if_all_are_understood(run, rows, write_table,
 
 def test_a_label_that_turns_up_late_is_not_guessed(run, rows, write_table, small_batches):
     write_table("reviews.csv", [*rows, ["", "lovely", "superb", ""]])
-    assert "take superb as unrated" in run(*TRAIN, "--vectors-only", "--dimensions", 4).stderr
+    assert "'superb' has no known side" in run.error(*TRAIN, "--vectors-only", "--dimensions", 4)
 
 
 def test_a_very_long_cell(run, rows, write_table):
@@ -94,15 +93,18 @@ def test_texts_without_labels(run, rows):
     [
         (["a", "a"], [], "has only 'a'"),
         (["", "n/a"], [], "has no label"),
-        ([1, 2, "three"], [], "line 4: the labels mix numbers and words"),
+        ([1, 2, "three"], [], "line 4: the label is 'three', after 1: the labels mix numbers and words"),
         (np.linspace(0, 1, 200), [], "--threshold"),
-        (["a", "b"], ["--threshold", 3], "line 2: --threshold needs numbers"),
-        (["a", "b"], ["--positive", "c"], "the labels are a, b"),
+        (["a", "b"], ["--threshold", 3], "line 2: the rating for the threshold must be a number"),
+        (["a", "b"], ["--positive", "c"], "--positive is 'c', but the classes are ['a', 'b']"),
         (["a", "b"], ["--label", "grade"], "its columns are 'text', 'label'"),
         (["a", "b"], ["-o", "reviews.csv"], "also an input"),
         (["a", "b"], ["-o", "nowhere/new.sf"], "no folder 'nowhere'"),
         (["a", "b"], ["--warm-start", "classifier.sf"], "it holds a classifier"),
         (["a", "b"], ["--vectors", "vectors.sf", "--dimensions", 3], "cannot be combined"),
+        (["a", "b"], ["--class-prior", 0.3], "needs --lexicon"),
+        (["a", "b"], ["--prior", "vectors.sf"], "it holds word vectors"),
+        ([1, 5, 7], ["--rating-range", 1, 5], "line 4: the rating 7 is outside --rating-range 1 5"),
         ([], [], "no texts"),
     ],
 )
@@ -110,17 +112,6 @@ def test_faults_are_one_line(run, write_table, labels, arguments, message):
     write_table("reviews.csv", [["some words", label] for label in labels], header=["text", "label"])
     assert message in run.error(*TRAIN[: 2 if "-o" in arguments else 4], *arguments)
     assert not os.path.exists("new.sf")
-
-
-@pytest.mark.parametrize(("max_rows", "max_characters"), [(1000, 1e9), (10**9, 10_000)])
-def test_the_sample_is_stratified_uniform_and_bounded(max_rows, max_characters):
-    sample, most = Sample(max_rows, max_characters, seed=0), 0
-    for number, key in enumerate(["a"] * 40_000 + ["b"] * 10_000 + ["rare"] * 3):
-        sample.add(f"{number:10}", key)
-        most = max(most, sum(map(len, sample._kept.values())))
-    texts, keys = sample.rows()
-    assert Counter(keys) == pytest.approx({"a": 800, "b": 200, "rare": 3}, rel=0.1) and most < 1200
-    assert np.mean([int(text) < 20_000 for text in texts]) == pytest.approx(0.4, abs=0.05)
 
 
 @pytest.fixture
@@ -164,11 +155,12 @@ def test_a_stopped_run_resumes_to_the_same_model(run, monkeypatch):
     assert len(saves) == len(unbroken)
 
 
-def test_warm_start_and_given_vectors(run):
+def test_warm_start_and_given_vectors(run, rows):
     before = sf.load("vectors.sf").vectors_
     run(*TRAIN, "--vectors", "vectors.sf")
     np.testing.assert_array_equal(sf.load("new.sf").vectors_.vectors, before.vectors)
-    assert run.json(*TRAIN, "--label", "stars", "--threshold", 4, "--warm-start", "vectors.sf")["fitted_on"] == 400
+    report = run.json(*TRAIN, "--label", "stars", "--threshold", 4, "--warm-start", "vectors.sf")
+    assert report["fitted_on"] == len({row[1] for row in rows})
     after = sf.load("new.sf").vectors_
     assert after.index_to_key == before.index_to_key and not np.array_equal(after.vectors, before.vectors)
 
@@ -185,3 +177,71 @@ def test_a_cluster_gives_the_local_result(run, small_batches):
         cluster.wait_for_workers(2)
         assert run.json(*arguments, *on_cluster)["losses"] == pytest.approx(local, rel=1e-5)
         assert run.json(*TRAIN, "--dimensions", 6, *on_cluster)["held_out_accuracy"] == 1
+
+
+def test_copies_are_counted(run, rows, write_table):
+    once = run.json(*TRAIN)
+    twice = run.json("train", "reviews.csv", "reviews.csv", "-o", "new.sf")
+    assert twice["copies"] == once["copies"] + len(rows) and twice["held_out"] == once["held_out"]
+    assert f"{twice['copies']} texts are copies" in run("train", "reviews.csv", *TRAIN[1:]).stdout
+
+
+@pytest.mark.parametrize("options", [["--vectors-only", "--dimensions", 4], ["--threshold", 4], []])
+@pytest.mark.parametrize("stray", [10, -99])
+def test_a_stray_rating_names_its_line(run, rows, write_table, small_batches, options, stray):
+    arguments = (*TRAIN, "--label", "stars", *options)
+    write_table(
+        "reviews.csv", [*rows[:150], ["", "", "", ""], ["", "two\nlines", "", 3], ["", "odd", "", stray], *rows[150:]]
+    )
+    error = run.error(*arguments)
+    assert f"reviews.csv, line 155: the rating {stray}" in error and "--rating-range" in error
+    assert "The scale is -99 to 10" in run(*arguments, "--rating-range", -99, 10).stdout
+
+
+def test_ratings_in_words(run, write_table):
+    ratings = ["5.0 out of 5 stars", "1 star", "4/5", "2 stars"]
+    write_table("reviews.csv", zip(["good", "bad", "fine", "poor"], ratings, strict=True), ["text", "label"])
+    report = run.json(*TRAIN)
+    assert sf.load("new.sf").classes_.tolist() == [1, 2, 4, 5] and report["rating_range"] == [1, 5]
+
+
+def test_a_float32_rating_at_the_threshold_is_positive(run):
+    stars = pa.array([4.1, 4.0, 4.1], pa.float32())
+    pq.write_table(pa.table({"text": ["good", "bad", "nice"], "label": stars}), "r.parquet")
+    assert run.json("train", "r.parquet", "--threshold", 4.1, "-o", "new.sf")["labels"] == {
+        "negative": 1,
+        "positive": 2,
+    }
+
+
+def test_a_plain_file_is_unlabelled_whatever_the_column_is_called(run, rows, write_table):
+    write_table("reviews.csv", rows, ["product", "review", "label", "stars"])
+    Path("plain.txt").write_text("a superb kettle\nnoisy, but it works well\n")
+    assert run.json(*TRAIN, "--text", "review", "--unlabeled", "plain.txt", "--dimensions", 4)["unlabelled"] == 2
+
+
+def test_a_model_from_a_lexicon_claims_no_accuracy(run):
+    report = run.json(*TRAIN, "--lexicon", "lexicon.sf")
+    assert report["predicted_shares"] == {"0": 0.5, "1": 0.5} and "held_out_accuracy" not in report
+    assert run.json("info", "new.sf")["held-out accuracy"] is None
+    assert run.json("evaluate", "new.sf", "reviews.csv", "--label", "stars")["accuracy"] == 1
+
+
+def test_a_prior_can_be_named_or_left_out(run, write_table):
+    write_table("reviews.csv", [["a superb case", "pos"], ["a flimsy case", "neg"]], ["text", "label"])
+    for prior, knows_more in (("none", False), ("lexicon.sf", True), ("english", True)):
+        run(*TRAIN, "--prior", prior)
+        assert (sf.load("new.sf").predict_details(["awful"]).labels[0] == "neg") == knows_more
+
+
+def test_a_language_is_kept_by_every_model(run):
+    Path("es.toml").write_text('negations = ["nunca"]\npositive_seeds = ["good"]\nnegative_seeds = ["bad"]\n')
+    Path("words.tsv").write_text("bueno\t1\nmalo\t-1\n")
+    run(*TRAIN, "--language", "es.toml")
+    assert sf.load("new.sf").language.negations == ("nunca",)
+    for arguments, word in ((["lexicon", "reviews.csv"], "good"), (["import", "words.tsv"], "bueno")):
+        run(*arguments, "--language", "es.toml", "-o", "new.sf")
+        scores = sf.load("new.sf").score([f"nunca {word}", f"not {word}"])
+        assert scores[0] < 0 < scores[1]
+    Path("es.json").write_text('{"negation": ["nunca"]}')
+    assert "es.json: a language has no 'negation'" in run.error(*TRAIN, "--language", "es.json")

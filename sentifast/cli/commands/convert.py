@@ -10,6 +10,7 @@ import click
 import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.output import show
+from sentifast.runtime import atomic_write
 
 FORMATS = {"word2vec": (".vec", ".w2v"), "word2vec-binary": (".bin",), "tsv": (".tsv", ".csv"), "vader": ()}
 _format = click.option("--format", type=click.Choice(list(FORMATS)), help="Known for .vec, .bin, .tsv and .csv.")
@@ -59,7 +60,8 @@ def export(model: str, output: str, format: str | None, target: str | None) -> N
 @_output
 @_format
 @options.encoding
-def import_(file: str, output: str, format: str | None, encoding: str) -> None:
+@options.language
+def import_(file: str, output: str, format: str | None, encoding: str, language: Any) -> None:
     """Make a model of a word2vec, TSV or VADER file."""
     from sentifast import formats
 
@@ -69,7 +71,7 @@ def import_(file: str, output: str, format: str | None, encoding: str) -> None:
     if format.startswith("word2vec"):
         model = sentifast.WordVectors.load_word2vec(file)
     else:
-        model = sentifast.Lexicon(formats.read_lexicon(file, format, encoding=encoding))
+        model = sentifast.Lexicon(formats.read_lexicon(file, format, encoding=encoding), language)
     model.save(output)
     show(f"Saved {len(model):,} words in {output}.")
 
@@ -77,10 +79,9 @@ def import_(file: str, output: str, format: str | None, encoding: str) -> None:
 @contextmanager
 def picture(path: str, size: tuple[float, float] = (6, 3.6)) -> Iterator[Any]:
     """Axes that end up in the file, with no need for a screen."""
-    from sentifast.storage import atomic_write
-    from sentifast.tables import import_extra
+    from matplotlib.figure import Figure
 
-    figure = import_extra("matplotlib.figure", "plot").Figure(size, layout="constrained")
+    figure = Figure(size, layout="constrained")
     yield figure.subplots()
     with atomic_write(path) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower() or "png", dpi=150)

@@ -15,6 +15,12 @@ from sentifast.cli.output import show, show_json
 from sentifast.tables import open_table
 
 CREDIT = "the Large Movie Review Dataset (Maas, Daly, Pham, Huang, Ng and Potts, 2011)"
+SENTENCES = (
+    "I don't like it.",
+    "No complaints at all!",
+    "The parcel came on Tuesday.",
+    "Nice screen, but it broke in a week.",
+)
 WORDS = ("dull", "romantic", "scary", "hilarious")
 
 
@@ -39,7 +45,7 @@ def _reviews(count: int) -> tuple[list[str], list[int]]:
 @options.threads
 @options.as_json
 def demo(reviews: int, threads: int | None, as_json: bool) -> None:
-    """Train everything on real film reviews, and show the results."""
+    """Try the ready English model, then train everything on real film reviews."""
     from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
     from sentifast.runtime import config, resolve_threads
 
@@ -56,15 +62,21 @@ def demo(reviews: int, threads: int | None, as_json: bool) -> None:
         facts[title] = [word for word, _ in pairs]
         say(f"   {title + ':':24}{', '.join(facts[title])}")
 
+    say("1. Ready English sentiment, with no training: sentifast analyze TEXT")
+    ready = sentifast.analyze(SENTENCES)
+    facts["analyze"] = dict(zip(SENTENCES, ready.label, strict=True))
+    for sentence, label, score in zip(SENTENCES, ready.label, ready.score, strict=True):
+        say(f"   {label:9}{score:+.2f}  {sentence}")
+
     texts, labels = _reviews(reviews)
     cut = len(texts) * 4 // 5
     train, known, test, truth = texts[:cut], labels[:cut], texts[cut:], labels[cut:]
-    say(f"{cut:,} reviews to train on and {len(test):,} held out, from\n{CREDIT}.")
+    say(f"\n{cut:,} reviews to train on and {len(test):,} held out, from\n{CREDIT}.")
     say(f"Kernels: {config()['instruction set']}, {resolve_threads(threads)} thread(s).")
 
     model = timed("vectors", sentifast.SentimentVectors(n_threads=threads).fit, train, known)
     words = model.vectors_
-    say(f"\n1. Word vectors: {len(words):,} × {words.vector_size}, fitted in {facts['vectors_seconds']:.2f} s")
+    say(f"\n2. Word vectors: {len(words):,} × {words.vector_size}, fitted in {facts['vectors_seconds']:.2f} s")
     for word in filter(words.__contains__, WORDS):
         listed(f"like {word}", words.most_similar(word, 7))
     listed("most positive", words.most_positive(7))
@@ -73,13 +85,13 @@ def demo(reviews: int, threads: int | None, as_json: bool) -> None:
     classifier = timed("classifier", sentifast.SentimentClassifier(n_threads=threads).fit, train, known)
     facts["accuracy"] = float((timed("predict", classifier.predict, test) == truth).mean())
     say(
-        f"\n2. Classifier: fitted in {facts['classifier_seconds']:.2f} s, predicted in {facts['predict_seconds']:.2f} s"
+        f"\n3. Classifier: fitted in {facts['classifier_seconds']:.2f} s, predicted in {facts['predict_seconds']:.2f} s"
     )
     say(f"   held-out accuracy:      {facts['accuracy']:.1%}")
 
     seeds = {*POSITIVE_SEEDS, *NEGATIVE_SEEDS}
     lexicon = timed("lexicon", sentifast.induce_lexicon, train, n_threads=threads).lexicon_
-    say(f"\n3. Lexicon from {len(seeds)} seed words, no label and no dictionary: {len(lexicon):,} words in "
+    say(f"\n4. Lexicon of these reviews, grown from the shipped one with no label: {len(lexicon):,} words in "
         f"{facts['lexicon_seconds']:.2f} s")  # fmt: skip
     # Forms of the seeds, such as "nicely", come first and are no news.
     stems = tuple(seed[:4] for seed in seeds)
@@ -90,8 +102,9 @@ def demo(reviews: int, threads: int | None, as_json: bool) -> None:
 
     unsupervised = timed("from_lexicon", sentifast.SentimentClassifier.from_lexicon, lexicon, train, n_threads=threads)
     facts["from_lexicon_accuracy"] = float(unsupervised.score(test, truth))
-    say(f"\n4. Classifier from that lexicon, still with no label, in {facts['from_lexicon_seconds']:.2f} s")
+    say(f"\n5. Classifier from that lexicon, still with no label, in {facts['from_lexicon_seconds']:.2f} s")
     say(f"   held-out accuracy:      {facts['from_lexicon_accuracy']:.1%}")
-    say("\nNext, on your own file: sentifast train reviews.csv --text COLUMN --label COLUMN -o model.sf")
+    say("\nNext, on your own file: sentifast analyze reviews.csv --text COLUMN -o labelled.csv")
+    say("or, if it has labels:   sentifast train reviews.csv --text COLUMN --label COLUMN -o model.sf")
     if as_json:
         show_json(facts)

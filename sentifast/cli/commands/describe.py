@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.output import show, show_json, show_table
 
@@ -31,7 +32,7 @@ def similar(model: str, words: tuple[str, ...], top: int, as_json: bool) -> None
 
 
 @click.command()
-@click.argument("model", type=options.FILE, required=False)
+@click.argument("model", type=options.MODEL, required=False)
 @options.as_json
 def info(model: str | None, as_json: bool) -> None:
     """Describe a saved model or, with none, this installation."""
@@ -39,7 +40,9 @@ def info(model: str | None, as_json: bool) -> None:
     from sentifast.runtime import config
 
     facts: dict[str, Any] = config()
-    if model:
+    if model == models.ENGLISH:
+        facts = {"kind": "classifier", **_classifier_facts({"predictor": sentifast.english().state()})}
+    elif model:
         with loading.opened(model) as (kind, state):
             facts = {"kind": kind, **_facts(kind, state)}
     if as_json:
@@ -53,19 +56,7 @@ def info(model: str | None, as_json: bool) -> None:
 def _facts(kind: str, state: dict[str, Any]) -> dict[str, Any]:
     """Read from the state, so that a model with a tokenizer of its own can be described too."""
     if kind == "classifier":
-        predictor, report = state["predictor"], state["report"]
-        classes = predictor["classes"].tolist()
-        return {
-            "classes": classes,
-            **{
-                side: None if predictor[side] is None else classes[predictor[side]] for side in ("positive", "negative")
-            },
-            "terms": len(predictor["terms"]),
-            "word vectors": len(predictor["vectors"]),
-            "labelled texts": report["n_samples_"],
-            "held-out accuracy": report["held_out_accuracy_"],
-            "own tokenizer": predictor["own_tokenizer"],
-        }
+        return _classifier_facts(state)
     facts: dict[str, Any] = {"words": len(state["words"])}
     if kind == "graph":
         facts["links"] = state["adjacency"].nnz // 2
@@ -79,4 +70,26 @@ def _facts(kind: str, state: dict[str, Any]) -> dict[str, Any]:
             "loss": state["losses"][-1],
             "own tokenizer": state["own_tokenizer"],
         }
+    return facts
+
+
+def _classifier_facts(state: dict[str, Any]) -> dict[str, Any]:
+    from sentifast.classifier.inference import Predictor
+
+    saved, report, vectors = state["predictor"], state.get("report", {}), state.get("vectors")
+    predictor = Predictor.from_state(saved | {"own_tokenizer": False})
+    classes = predictor.classes.tolist()
+    facts = {
+        "classes": classes,
+        "positive": None if predictor.positive is None else classes[predictor.positive],
+        "negative": None if predictor.negative is None else classes[predictor.negative],
+        "threshold": predictor.threshold,
+        "terms": len(predictor.model.index),
+        "word vectors": len(vectors["words"]) if vectors else 0,
+        "uses a prior": predictor.model.prior is not None,
+        "own tokenizer": saved["own_tokenizer"],
+    }
+    if report:
+        facts["labelled texts"] = report["n_samples_"]
+        facts["held-out accuracy"] = report["held_out_accuracy_"] if report["n_held_out_"] else None
     return facts

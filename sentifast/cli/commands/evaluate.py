@@ -1,14 +1,14 @@
 """`sentifast evaluate`: a model's score on labelled rows."""
 
-from collections import Counter
-from typing import Any
+from dataclasses import asdict
 
 import click
 
 from sentifast.cli import models, options
-from sentifast.cli.inputs import Source
-from sentifast.cli.labels import Labels, label_key
-from sentifast.cli.output import show, show_json, show_table
+from sentifast.cli.inputs import Source, naming_the_line
+from sentifast.cli.output import note, show, show_json, show_table
+
+NOTABLE_SHARE = 0.01  # fewer rows in common with the training file move the accuracy by under a point
 
 
 @click.command()
@@ -21,42 +21,44 @@ from sentifast.cli.output import show, show_json, show_table
 def evaluate(
     model: str, source: Source, label: str, threshold: float | None, threads: int | None, as_json: bool
 ) -> None:
-    """Score a classifier on labelled files."""
-    predictor = models.load(model, "classifier")[1]
-    classes, labels = predictor.classes.tolist(), Labels(threshold)
-    known = {label_key(str(name)): name for name in classes}
-    pairs: Counter[tuple[Any, Any]] = Counter()
-    for batch in source.examples(label, labels):
-        if unknown := [name for key, name in labels.names().items() if key not in known]:
-            advice = "; give the --threshold that it was trained with" * (labels.numeric and "positive" in known)
-            listed = ", ".join(map(str, classes))
-            raise ValueError(f"the label {unknown[0]!r} is not among the model's classes ({listed}){advice}")
-        guesses = zip(batch.classes, predictor.predict(batch.texts, threads).tolist(), strict=True)
-        pairs.update((known[key], guess) for key, guess in guesses if key is not None)
-    if not pairs:
-        raise ValueError(f"no row has a label in the column {label!r}")
+    """Score a classifier or a lexicon on labelled files.
 
-    scores = {name: _class_scores(pairs, name, classes) for name in classes}
-    present = [row["f1"] for name, row in scores.items() if any(name in pair for pair in pairs)]
-    accuracy, macro_f1 = sum(pairs[name, name] for name in classes) / pairs.total(), sum(present) / len(present)
+    The labels may be the model's own classes, stars, or words such as positive and negative.
+    """
+    from sentifast.evaluation import Evaluation
+
+    predictor = models.load(model, "classifier", "lexicon")[1]
+    evaluation = Evaluation(predictor, threshold, threads)
+    for batch in source.with_text(label):
+        with naming_the_line(batch):
+            evaluation.add(source.texts_of(batch), batch.text(label))
+    scores = evaluation.scores()
+
+    if threshold is not None and (own := getattr(predictor, "threshold", None)) not in (None, threshold):
+        note(f"Note: the model was trained with --threshold {own:g}; leave the option out unless the scale differs")
+    if scores.share_trained_on >= NOTABLE_SHARE:
+        note(f"Note: the model was trained on {scores.share_trained_on:.0%} of these rows, so the score flatters it")
     if as_json:
-        totals = {"rows": pairs.total(), "unlabelled": labels.unlabelled, "accuracy": accuracy, "macro_f1": macro_f1}
-        return show_json({**totals, "classes": scores})
-    unlabelled = f" ({labels.unlabelled:,} more have no label)" * bool(labels.unlabelled)
-    show(f"Accuracy {accuracy:.1%} and macro-F1 {macro_f1:.3f} on {pairs.total():,} rows{unlabelled}.\n")
+        return show_json(asdict(scores) | {"classes": {name: row._asdict() for name, row in scores.classes.items()}})
+    if scores.threshold is not None:
+        show(f"Ratings from {scores.threshold:g} up count as positive.")
+    if any(str(name) != side for name, side in scores.sides.items()):
+        by_side = {
+            side: [str(name) for name in scores.sides if scores.sides[name] == side] for side in scores.sides.values()
+        }
+        show("As sides: " + "; ".join(f"{_listed(names)} {side}" for side, names in by_side.items()) + ".")
+    left_out = {"have no label": scores.unlabelled, "are neutral": scores.neutral_left_out}
+    more = "".join(f" ({count:,} more {why})" for why, count in left_out.items() if count)
+    show(f"Accuracy {scores.accuracy:.1%} and macro-F1 {scores.macro_f1:.3f} on {scores.rows:,} rows{more}.\n")
+    predictions = next(iter(scores.classes.values())).predicted_as
     show_table(
-        ["label", "rows", "precision", "recall", "F1", *(f"as {name}" for name in classes)],
-        [[str(name), *list(row.values())[:-1], *row["predicted_as"].values()] for name, row in scores.items()],
+        ["label", "rows", "precision", "recall", "F1", *(f"as {name}" for name in predictions)],
+        [
+            [str(name), row.rows, row.precision, row.recall, row.f1, *row.predicted_as.values()]
+            for name, row in scores.classes.items()
+        ],
     )
 
 
-def _class_scores(pairs: Counter[tuple[Any, Any]], name: Any, classes: list[Any]) -> dict[str, Any]:
-    predicted_as = {other: pairs[name, other] for other in classes}
-    right, rows, guessed = pairs[name, name], sum(predicted_as.values()), sum(pairs[other, name] for other in classes)
-    return {
-        "rows": rows,
-        "precision": right / max(guessed, 1),
-        "recall": right / max(rows, 1),
-        "f1": 2 * right / max(rows + guessed, 1),
-        "predicted_as": predicted_as,
-    }
+def _listed(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 5 else f"{names[0]} to {names[-1]}"

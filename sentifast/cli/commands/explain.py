@@ -38,7 +38,12 @@ def explain(model: str, text: tuple[str, ...], html: str | None, top: int, as_js
     if as_json:
         return show_json(asdict(result))
     click.echo(result.to_ansi() + "\n", color=False if os.environ.get("NO_COLOR") else None)
-    show(f"{result.label} ({result.probability:.0%}). Positive weights favour {result.toward}.")
+    verdict = (
+        "No label: the model does not know this text"
+        if result.label is None
+        else f"{result.label} ({result.probability:.0%})"
+    )
+    show(f"{verdict}. Positive weights favour {result.toward}.")
     rest = [(f"({len(result.terms) - top} more)", sum(weight for _, weight in result.terms[top:]))]
     show_table(
         ["term", "weight"], [*result.terms[:top], *rest[: len(result.terms) > top], ("(baseline)", result.baseline)]

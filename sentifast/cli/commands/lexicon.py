@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import re
 from typing import Any
 
 import click
@@ -10,13 +11,13 @@ import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.commands import convert
 from sentifast.cli.inputs import Source
-from sentifast.cli.labels import Labels, Sides
 from sentifast.cli.output import note, show, show_json
 
 WORDNET_ADVICE = (
     "WordNet gives more words and better signs: install Debian's wordnet-base and add --wordnet /usr/share/wordnet, "
     "or give --wordnet the database archive from https://wordnet.princeton.edu/download."
 )
+_BETWEEN_SEEDS = re.compile(r"[,\s]+|(?<=\w);")  # the semicolon of ;) is no separator
 
 
 @click.command()
@@ -26,9 +27,12 @@ WORDNET_ADVICE = (
 @click.option("--graph", type=options.FILE, help="A saved LexicalGraph.")
 @click.option("--seeds", type=options.FILE, help="A table of seeds: word and polarity.")
 @click.option("--positive", multiple=True, metavar="WORDS", help="Seeds, with commas between them.")
-@click.option("--negative", multiple=True, metavar="WORDS", help="With no seeds at all, 14 English ones serve.")
+@click.option("--negative", multiple=True, metavar="WORDS", help="With no seeds at all, the language's own serve.")
 @click.option("--neutral", multiple=True, metavar="WORDS", help="Words to hold at 0.")
 @click.option("--label", metavar="COLUMN", help="Ratings to learn from too, when the texts are the only source.")
+@options.rating_range
+@options.language
+@options.prior
 @click.option("--restrict", is_flag=True, help="Keep only the words that occur in the texts.")
 @click.option("--output", "-o", type=options.NewFile(), help="A model file, or a table if it ends in .tsv or .csv.")
 @click.option("--plot", type=options.NewFile(), help="Draw the magnetisation against beta in this picture.")
@@ -42,6 +46,9 @@ def lexicon(
     graph: str | None,
     seeds: str | None,
     label: str | None,
+    rating_range: tuple[float, float] | None,
+    language: Any,
+    prior: str | None,
     restrict: bool,
     output: str | None,
     plot: str | None,
@@ -66,20 +73,26 @@ def lexicon(
     for path in (output, plot):
         options.check_not_input(path, *source.files, wordnet, edges, graph, seeds)
     chosen = _seeds(formats.read_seeds(seeds, encoding=source.encoding) if seeds else {}, **typed)
-    texts, ratings = _corpus(source, label) if source.files else (None, None)
+    usual = _usual_seeds(language, chosen["neutral"])
+    texts, ratings = _corpus(source, label, rating_range) if source.files else (None, None)
+    start = models.prior(prior or "auto", "lexicon")
+    reading: dict[str, Any] = {"language": language, "n_threads": threads}
 
     if has_links:
         graphs = [models.load(graph, "graph")[1]] if graph else []
         if edges:
-            graphs.append(sentifast.LexicalGraph.from_edges(formats.read_edges(edges, encoding=source.encoding)))
+            links = formats.read_edges(edges, encoding=source.encoding)
+            graphs.append(sentifast.LexicalGraph.from_edges(links, language=language))
         if wordnet:
-            graphs.append(sentifast.LexicalGraph.from_wordnet(wordnet, texts, n_threads=threads))
+            graphs.append(sentifast.LexicalGraph.from_wordnet(wordnet, texts, **reading))
         elif texts:
-            graphs.append(sentifast.LexicalGraph.from_corpus(texts, n_threads=threads))
-        spin = sentifast.SpinModel(n_threads=threads).fit(functools.reduce(operator.or_, graphs), **chosen)
+            graphs.append(sentifast.LexicalGraph.from_corpus(texts, **reading))
+        joined = functools.reduce(operator.or_, graphs)
+        spin = sentifast.SpinModel(n_threads=threads)
+        spin.fit(joined, **(usual | chosen), prior=None if isinstance(start, str) else start)
     else:
         note(f"Note: working from the texts alone. {WORDNET_ADVICE}")
-        spin = sentifast.induce_lexicon(texts, **chosen, ratings=ratings, n_threads=threads)
+        spin = sentifast.induce_lexicon(texts, **chosen, ratings=ratings, prior=start, **reading)
     result = spin.lexicon_.restrict(texts, n_threads=threads) if restrict else spin.lexicon_
 
     if output:
@@ -92,7 +105,7 @@ def lexicon(
         facts = {"words": len(result), "unreached": len(result.unreached), "beta": spin.beta_}
         return show_json(facts | {"missing_seeds": spin.missing_seeds_} | {s: dict(w) for s, w in extremes.items()})
     show(f"{len(result):,} words, of which no seed reaches {len(result.unreached):,}; beta is {spin.beta_:.3g}.")
-    seeded = {word for words in chosen.values() for word in words}
+    seeded = {word for words in (usual | chosen).values() for word in words}
     for side, ranked in (("positive", result.most_positive), ("negative", result.most_negative)):
         words = [word for word, _ in ranked(top + len(seeded)) if word not in seeded][:top]
         show(f"Most {side}, seeds aside: {', '.join(words) or 'none'}")
@@ -100,29 +113,38 @@ def lexicon(
 
 
 def _seeds(listed: dict[str, float], **typed: tuple[str, ...]) -> dict[str, Any]:
-    from sentifast.lexicon import NEGATIVE_SEEDS, POSITIVE_SEEDS
+    """The user's seeds, by side. With no positive or negative one, those two sides are left out."""
     from sentifast.text import fold
 
     seeds = {
-        side: dict.fromkeys(map(fold, " ".join(words).replace(",", " ").replace(";", " ").split()), 1.0)
+        side: {fold(word): 1.0 for word in _BETWEEN_SEEDS.split(" ".join(words)) if word}
         for side, words in typed.items()
     }
     for word, polarity in listed.items():
         seeds["positive" if polarity > 0 else "negative" if polarity < 0 else "neutral"][fold(word)] = abs(polarity)
-    if not (listed or seeds["positive"] or seeds["negative"]):
-        for side, usual in (("positive", POSITIVE_SEEDS), ("negative", NEGATIVE_SEEDS)):
-            seeds[side] = {word: 1.0 for word in usual if word not in seeds["neutral"]}
-    return seeds
+    return seeds if listed or seeds["positive"] or seeds["negative"] else {"neutral": seeds["neutral"]}
 
 
-def _corpus(source: Source, label: str | None) -> tuple[list[str], list[Any] | None]:
-    labels = Labels(any_ratings=True)
-    texts, ratings = [], []
-    for batch in source.examples(label, labels):
-        texts += batch.texts
-        ratings += batch.ratings
-    if not label or labels.numeric:
-        return texts, ratings if label else None
-    if not (known := Sides(None, None).ratings(ratings)):
-        raise ValueError(f"the column {label!r} must hold ratings, or the labels 'positive' and 'negative'")
-    return texts, list(map(known.get, ratings))
+def _usual_seeds(language: Any, neutral: dict[str, float]) -> dict[str, Any]:
+    from sentifast.text import as_language
+
+    own = as_language(language)
+    sides = {"positive": own.positive_seeds, "negative": own.negative_seeds}
+    return {side: [word for word in words if word not in neutral] for side, words in sides.items()}
+
+
+def _corpus(source: Source, label: str | None, rating_range: tuple[float, float] | None) -> tuple[list[str], Any]:
+    import numpy as np
+
+    from sentifast.cli.labelled import LabelledTexts
+    from sentifast.targets import RatingReader
+
+    labelled, texts, ratings = LabelledTexts(source, label, rating_range=rating_range), [], []
+    for batch, values in labelled.pairs(RatingReader().read):
+        if isinstance(values, list):
+            raise ValueError(f"the column {label!r} must hold ratings, or the labels 'positive' and 'negative'")
+        texts += batch.to_pylist()
+        ratings.append(values)
+    if labelled.scale:
+        note("Note: the ratings go from {:g} to {:g}".format(*labelled.scale))
+    return texts, np.concatenate(ratings) if label else None

@@ -47,7 +47,7 @@ def predict(
 
     def results(texts: pa.StringArray) -> Results:
         details = predictor.predict_details(texts, n_threads=threads)
-        is_unknown = np.equal(details.labels, None)
+        is_unknown = ~details.is_known
         unjudged.add(texts, is_unknown)
         is_unsure = is_unknown | (details.confidence < min_confidence)
         shares = np.where(is_unknown[:, None], np.nan, details.probabilities)
