@@ -43,6 +43,7 @@ cdef class Adder:
     cdef int add_row(self, Source source, Py_ssize_t row, Document* document, Sums* out) noexcept nogil:
         if document == NULL:
             return OUT_OF_MEMORY
+        document.counts_words = True
         cdef int status = self.reader.read_row(source, row, document), kind
         cdef const double* polarities = &self.polarities[0] + 1
         cdef Sums sums = Sums(0, 0, 0, 0, document.n_words)

@@ -10,6 +10,8 @@ from libc.string cimport memcpy, memset
 from sentifast.text._base cimport OUT_OF_MEMORY
 from sentifast.text._normalize cimport MARGIN, Place, Text
 from sentifast.text._reader cimport Document, Reader, close_document
+from sentifast.text._roles cimport Token
+from sentifast.text._rules cimport mark_clauses
 from sentifast.text._scan cimport Scanner, close_scanner, next_spans, open_text
 from sentifast.text._source cimport Source
 from sentifast.text._table cimport BATCH, Span
@@ -31,7 +33,8 @@ cdef int read_into(Reader reader, Source source, Py_ssize_t row, Document* docum
     if document == NULL:
         return OUT_OF_MEMORY
     cdef int status = reader.read_row(source, row, document)
-    cdef Py_ssize_t size = document.size, start
+    cdef Py_ssize_t size = document.size, start, i
+    cdef const Token* tokens = <const Token*>document.tokens.data
     if out.ids == NULL:
         out.offsets[row + 1] = size
     elif size:
@@ -40,7 +43,9 @@ cdef int read_into(Reader reader, Source source, Py_ssize_t row, Document* docum
         memcpy(out.ids + start, document.ids, size * sizeof(int32_t))
         memcpy(out.flags + start, document.flags, size * sizeof(uint8_t))
         memcpy(out.weights + start, document.weights, size * sizeof(float))
-        memcpy(out.origins + start, document.origins, size * sizeof(int32_t))
+        mark_clauses(tokens, size, out.flags + start)
+        for i in range(size):
+            out.origins[start + i] = tokens[i].origin
     return status
 
 

@@ -19,6 +19,7 @@ cdef struct Rule:
 cdef class Inflections:
     cdef Rule* rules
     cdef int size
+    cdef uint8_t[256] ends_a_rule  # by a word's last byte
     cdef list parts
     cdef add_rule(self, bytes ending, bytes replaced, str part, int spelling)
     cdef int next_base(self, Span word, int* rule, uint8_t* base) noexcept nogil

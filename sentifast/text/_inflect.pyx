@@ -50,6 +50,7 @@ cdef class Inflections:
         rule.ending_length, rule.replaced_length, rule.spelling = len(ending), len(replaced), spelling
         memcpy(rule.ending, <const char*>ending, len(ending))
         memcpy(rule.replaced, <const char*>replaced, len(replaced))
+        self.ends_a_rule[rule.ending[rule.ending_length - 1]] = True
         self.parts.append(part)
         self.size += 1
 
@@ -57,7 +58,7 @@ cdef class Inflections:
         """Write the next base form, from `rule` on, and move past its rule. Returns its length, or 0 at the end."""
         cdef const Rule* current
         cdef int stem, length
-        if not MIN_STEM <= word.length <= MAX_INFLECTED:
+        if not (MIN_STEM <= word.length <= MAX_INFLECTED and self.ends_a_rule[word.start[word.length - 1]]):
             return 0
         while rule[0] < self.size:
             current = self.rules + rule[0]

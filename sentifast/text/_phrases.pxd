@@ -19,7 +19,7 @@ cdef struct Phrases:  # a trie; all zeros, then open_phrases, is an empty one
 
 
 cdef inline uint64_t pair_hash(int shift, const Token* tokens) noexcept nogil:
-    return (<uint64_t>tokens[0].word * 0x9E3779B97F4A7C15U + <uint64_t>tokens[1].word * 0xD6E8FEB86659FD93U) >> shift
+    return ((<uint64_t>tokens[0].word << 29) + tokens[1].word) * <uint64_t>0x9E3779B97F4A7C15U >> shift
 
 
 cdef inline bint may_start(const uint8_t* pairs, int shift, const Token* tokens) noexcept nogil:

@@ -9,7 +9,7 @@ from sentifast.text._table cimport Span, add, clear, find
 
 cdef enum:
     BITS_PER_PHRASE = 64  # so about 1 pair of words in this many passes may_start in vain
-    MIN_BITS = 16
+    MIN_BITS = 17
     MAX_GAP = 6  # tokens before an awaited word
 
 cdef struct Edge:

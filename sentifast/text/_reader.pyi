@@ -5,12 +5,6 @@ from sentifast.text.binding import Binding
 from sentifast.text.documents import Tokenizer
 from sentifast.text.language import Language
 
-NEGATED: int
-MARK: int
-FUNCTION: int
-NEW_CLAUSE: int
-NEW_SENTENCE: int
-
 class Reader:
     punctuation: bool
     def __init__(self, language: Language, binding: Binding, punctuation: bool) -> None: ...

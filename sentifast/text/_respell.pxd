@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t
 
 from sentifast.text._base cimport Buffer
 from sentifast.text._inflect cimport Inflections
@@ -32,6 +32,9 @@ cdef class Speller:
     ) noexcept nogil
 
 
+cdef inline const Entry* entry_of(Speller speller, int32_t word) noexcept nogil:
+    return speller.entries + speller.entry_of_word[word]
+
+
 cdef inline Token token_of(Speller speller, int32_t word, int32_t origin) noexcept nogil:
-    cdef uint32_t roles = speller.entries[speller.entry_of_word[word]].roles
-    return Token(word, origin, roles)
+    return Token(word, origin, entry_of(speller, word).roles)

@@ -7,7 +7,7 @@ form, without its repeated letters or skin tone, or as the several words of a ha
 import numpy as np
 
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, memcpy
 
 from sentifast.text._base cimport reserve
@@ -176,20 +176,24 @@ cdef class Speller:
         """
         cdef Token[MAX_RESPELT] found
         cdef const Entry* entry
+        cdef const Entry* entries = self.entries
+        cdef const int32_t* entry_of_word = self.entry_of_word
+        cdef uint32_t roles
         cdef int i, j, k, n_found
         if not reserve(buffer, (n_tokens + n_ids + 1) * sizeof(Token)):
             return -1
         cdef Token* tokens = <Token*>buffer.data
         for i in range(n_ids):
-            tokens[n_tokens] = token_of(self, ids[i], origin + i)
-            if not tokens[n_tokens].roles & RESPELT:
+            roles = entries[entry_of_word[ids[i]]].roles
+            tokens[n_tokens] = Token(ids[i], origin + i, roles)
+            if not roles & RESPELT:
                 n_tokens += 1
                 continue
             found[0], n_found = tokens[n_tokens], 1
             if ids[i] < 0:
                 n_found = self.respell(spans[i], n_tokens and tokens[n_tokens - 1].word == self.hash_sign, found)
             for j in range(n_found):
-                entry = &self.entries[self.entry_of_word[found[j].word] if found[j].roles & RESPELT else 0]
+                entry = &entries[entry_of_word[found[j].word] if found[j].roles & RESPELT else 0]
                 if not reserve(buffer, (n_tokens + entry.n_pieces + n_ids - i + 1) * sizeof(Token)):
                     return -1
                 tokens = <Token*>buffer.data

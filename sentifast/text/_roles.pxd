@@ -22,6 +22,13 @@ cdef enum:  # the same bits as Role in binding.py
     RESPELT = 1 << 15  # it has another spelling, or is unknown
     INFLECTED = 1 << 16  # of a token: its id is that of its base form
 
+cdef enum:  # a token's flags once it is read; the same bits as Flag in reader.py
+    NEGATED = 1
+    MARK = 2  # a lone punctuation mark
+    FUNCTION = 4  # a negation or degree word, which has no polarity of its own
+    NEW_CLAUSE = 8  # the first token of a clause; only mark_clauses sets these two
+    NEW_SENTENCE = 16
+
 cdef struct Entry:
     uint32_t roles
     float degree

@@ -154,8 +154,9 @@ cdef int open_text(Scanner* scanner, Text text, bint punctuation) noexcept nogil
     if not reserve(&scanner.bits, (2 * n_blocks + 1) * sizeof(uint64_t)):
         return OUT_OF_MEMORY
     cdef uint64_t* words = <uint64_t*>scanner.bits.data
+    cdef const uint8_t* clean = scanner.text.clean.data + MARGIN
     for block in range(n_blocks):
-        classify(scanner.text.clean.data + MARGIN + 64 * block, punctuation, words + block, words + n_blocks + 1 + block)
+        classify(clean + 64 * block, punctuation, words + block, words + n_blocks + 1 + block)
     words[n_blocks] = 0
     scanner.block = scanner.resume = 0
     scanner.punctuation = punctuation
@@ -167,7 +168,8 @@ cdef int next_spans(Scanner* scanner, Span* spans) noexcept nogil:
     cdef const uint8_t* text = scanner.text.clean.data + MARGIN
     cdef const uint8_t* word_bits = scanner.bits.data
     cdef const uint64_t* words = <const uint64_t*>word_bits
-    cdef Py_ssize_t n_blocks = (scanner.text.length + 63) // 64, block = scanner.block, resume = scanner.resume, position
+    cdef Py_ssize_t n_blocks = (scanner.text.length + 63) // 64
+    cdef Py_ssize_t block = scanner.block, resume = scanner.resume, position
     cdef uint64_t starts, signs, inside
     cdef int n_spans = 0, bit
     while block < n_blocks and n_spans <= BATCH - 64:

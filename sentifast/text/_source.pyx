@@ -2,7 +2,7 @@
 
 cimport cython
 
-from sentifast.text._normalize cimport must_retry
+from sentifast.text._normalize cimport must_retry as act_on
 from sentifast.text._texts cimport TEXT_COST
 
 
@@ -19,7 +19,7 @@ cdef class Source:
 
     cdef bint must_retry(self, int status) except -1:
         """As _normalize.must_retry, with the row named in an error."""
-        return must_retry(status) if self.texts is None else self.texts.must_retry(status)
+        return act_on(status) if self.texts is None else self.texts.must_retry(status)
 
 
 cdef Source of_texts(Texts texts):

@@ -8,7 +8,9 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport free
 
 from sentifast.text._base cimport INVALID_UTF8, reserve
-from sentifast.text._normalize cimport UTF8, must_retry, text_of
+from sentifast.text._normalize cimport UTF8
+from sentifast.text._normalize cimport must_retry as act_on
+from sentifast.text._normalize cimport text_of
 
 
 @cython.final
@@ -50,7 +52,7 @@ cdef class Texts:
         if status & INVALID_UTF8:
             for _ in self:
                 pass
-        return must_retry(status)
+        return act_on(status)
 
     @property
     def missing(self):

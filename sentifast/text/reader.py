@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntFlag, auto
 from functools import cached_property
 from typing import Any, Self
 
@@ -21,6 +22,16 @@ from sentifast.text.tokens import Tokens, add_words, encode, require_punctuation
 from sentifast.text.vocabulary import Vocabulary, positions
 
 
+class Flag(IntFlag):
+    """The same bits as in _roles.pxd."""
+
+    NEGATED = auto()
+    MARK = auto()
+    FUNCTION = auto()
+    NEW_CLAUSE = auto()
+    NEW_SENTENCE = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """Documents as a reader understands them. Each array has a value for each of `tokens.ids`.
@@ -35,28 +46,31 @@ class Reading:
     starts: np.ndarray | None = None  # with `locate`, the characters of the text that each stands for
     ends: np.ndarray | None = None
 
+    def _has(self, flag: Flag) -> np.ndarray:
+        return self.flags & flag.value != 0
+
     @cached_property
     def negated(self) -> np.ndarray:
-        return self.flags & _reader.NEGATED != 0
+        return self._has(Flag.NEGATED)
 
     @cached_property
     def is_mark(self) -> np.ndarray:
-        return self.flags & _reader.MARK != 0
+        return self._has(Flag.MARK)
 
     @cached_property
     def is_function(self) -> np.ndarray:
         """Whether each token is a negation or a degree word."""
-        return self.flags & _reader.FUNCTION != 0
+        return self._has(Flag.FUNCTION)
 
     @cached_property
     def clauses(self) -> np.ndarray:
         """Each token's clause, numbered through all documents."""
-        return np.cumsum(self.flags & _reader.NEW_CLAUSE != 0) - 1
+        return np.cumsum(self._has(Flag.NEW_CLAUSE)) - 1
 
     @cached_property
     def sentences(self) -> np.ndarray:
         """Each token's sentence, numbered through all documents."""
-        return np.cumsum(self.flags & _reader.NEW_SENTENCE != 0) - 1
+        return np.cumsum(self._has(Flag.NEW_SENTENCE)) - 1
 
 
 def _as_column(documents: Any, keep: bool = False) -> Any:
