@@ -1,72 +1,77 @@
-"""From a lexicon to a classifier and from a corpus to a lexicon, with no label read: `python -m bench.bridge`."""
-
-import sys
+"""From a lexicon to a classifier, with no label read: `python -m bench.bridge`."""
 
 import numpy as np
+import pandas as pd
 
 import sentifast as sf
-from bench.common import THREADS, print_table
-from bench.data import gold_lexicon, imdb, pl04, products
-from bench.lexicon import SEED_SETS, corpus, hits, percent, wordnet_path
+from bench.common import THREADS, data_folder, print_table
+from bench.data import imdb, pl04
+from bench.lexicon import SEED_SETS, corpus, percent, wordnet_path
 from sentifast.text import Tokens, encode
 
 SEEDS = SEED_SETS["14 seeds"]
+SIDES = {"negative": 0, "1": 0, "2": 0, "positive": 1, "4": 1, "5": 1}
+Corpus = tuple[Tokens, np.ndarray]
 
 
-def sample(texts: list[str], labels: np.ndarray, share: float) -> tuple[Tokens, np.ndarray]:
-    """As many texts as give this share of positive ones."""
+def two_sided(name: str, *splits: str) -> Corpus:
+    """The texts of a file that praise or complain, without those whose aspects do both."""
+    rows = pd.read_csv(data_folder() / f"{name}.csv.gz", dtype=str).dropna(subset="text")
+    if splits:
+        rows = rows[rows["split"].isin(splits)]
+    if "aspect" in rows:
+        rows = rows[rows.groupby("text")["label"].transform("nunique") == 1].drop_duplicates("text")
+    rows = rows[rows["label"].isin(SIDES)]
+    return encode(rows["text"], punctuation=True), rows["label"].map(SIDES).to_numpy(int)
+
+
+def rows_with_share(labels: np.ndarray, share: float, max_rows: float = np.inf) -> np.ndarray:
+    """As many rows as give this share of positive ones."""
     random = np.random.default_rng(0)
-    sides = [random.permutation(np.flatnonzero(labels == label)) for label in (0, 1)]
-    size = min(len(sides[0]) / (1 - share), len(sides[1]) / share)
-    rows = np.concatenate([sides[0][: round(size * (1 - share))], sides[1][: round(size * share)]])
-    return encode([texts[row] for row in rows], punctuation=True), labels[rows]
+    negative, positive = (random.permutation(np.flatnonzero(labels == label)) for label in (0, 1))
+    size = min(len(negative) / (1 - share), len(positive) / share, max_rows)
+    return np.concatenate([negative[: round(size * (1 - share))], positive[: round(size * share)]])
 
 
-def compare(name: str, lexicon: sf.Lexicon, unlabeled: Tokens, test: Tokens, truth: np.ndarray) -> list[object]:
-    classifier = sf.SentimentClassifier.from_lexicon(lexicon, unlabeled, n_threads=THREADS)
-    predicted, counted = classifier.predict(test), lexicon.score(test) > 0
-    figures = (counted == truth, predicted == truth, truth == 0, predicted == 0)
-    return [name, len(unlabeled), *map(percent, figures)]
+def resampled(data: Corpus, share: float, max_rows: float = np.inf) -> Corpus:
+    rows = rows_with_share(data[1], share, max_rows)
+    return data[0].take(rows), data[1][rows]
 
 
-def wordnet_lexicon(tokens: Tokens) -> sf.Lexicon:
+def wordnet_lexicon(tokens: Tokens | None = None) -> sf.Lexicon:
     return sf.SpinModel().fit(sf.LexicalGraph.from_wordnet(wordnet_path(), tokens), *SEEDS).lexicon_
 
 
-def classifiers() -> None:
-    train, test, tokens = imdb().train, imdb().test, corpus()
-    lexicon = wordnet_lexicon(tokens)
-    rows = [compare("IMDB", lexicon, tokens, encode(test.texts, punctuation=True), test.labels)]
+def cases() -> dict[str, tuple[Tokens, Corpus]]:
+    """The texts to learn from and those to score on. A set with no splits is scored on the texts that were seen."""
+    train, test = ((encode(half.texts, punctuation=True), half.labels) for half in (imdb().train, imdb().test))
+    found = {"IMDB": (corpus(), test)}
     for name, share in (("IMDB, 9:1", 0.9), ("IMDB, 1:9", 0.1)):
-        unlabeled = sample(train.texts, train.labels, share)[0]
-        rows.append(compare(name, wordnet_lexicon(unlabeled), unlabeled, *sample(test.texts, test.labels, share)))
-    sentences, labels, _ = products()
-    opinions = [text for text, label in zip(sentences, labels, strict=True) if label != "none"]
-    others = {"PL04": pl04()[:2], "product sentences": (opinions, labels[labels != "none"] == "positive")}
-    for name, (texts, truth) in others.items():  # scored on the texts that it saw without their labels
-        tokens = encode(texts, punctuation=True)
-        rows.append(compare(name, wordnet_lexicon(tokens), tokens, tokens, truth))
-    header = ["data", "texts", "lexicon alone", "from_lexicon", "% negative", "% predicted so"]
-    print_table("A classifier from 14 seeds and WordNet", header, rows)
+        found[name] = resampled(train, share)[0], resampled(test, share)
+    unsplit = {
+        "PL04": (encode(pl04()[0], punctuation=True), pl04()[1]),
+        "Product sentences": two_sided("product_sentences"),
+        "`sst`": two_sided("evaluate/sst", "test"),
+        "`tweeteval`": two_sided("evaluate/tweeteval", "test"),
+        "`restaurants`": two_sided("evaluate/restaurants", "test"),
+        "`alexa`": two_sided("evaluate/alexa"),
+    }
+    return found | {name: (data[0], data) for name, data in unsplit.items()}
 
 
-def lexicons() -> None:
-    gold, tokens, test, rows = gold_lexicon("general_inquirer"), corpus(), imdb().test, []
-    ratings = np.append(imdb().train.ratings, np.full(len(imdb().unrated), np.nan))
-    for name, texts, given in [
-        ("75,000 reviews", tokens, None),
-        ("75,000 reviews, 25,000 rated", tokens, ratings),
-        ("15,000 reviews", tokens.take(slice(None, None, 5)), None),
-    ]:
-        lexicon = sf.induce_lexicon(texts, ratings=given, n_threads=THREADS).lexicon_
-        right, scores = hits(lexicon, gold, SEEDS), lexicon.score(test.texts)
-        ranked = percent((scores > np.median(scores)) == test.labels)
-        rows.append([name, len(lexicon), len(right), percent(right), ranked])
-    header = ["corpus", "words", "General Inquirer words", "% right", "IMDB test, cut at the median"]
-    print_table("A lexicon from 14 seeds and no dictionary", header, rows)
+def main() -> None:
+    lexicon, all_cases = wordnet_lexicon(), cases()
+    header = ["data", "texts", "% negative", "% predicted so", "accuracy", "mean confidence", "lexicon alone"]
+    for prior in ("auto", None):
+        rows = []
+        for name, (unlabeled, (test, truth)) in all_cases.items():
+            model = sf.SentimentClassifier.from_lexicon(lexicon, unlabeled, prior=prior, n_threads=THREADS)
+            probabilities, counted = model.predict_proba(test), lexicon.score(test) > 0
+            predicted = probabilities.argmax(axis=1)
+            figures = truth == 0, predicted == 0, predicted == truth, probabilities.max(axis=1), counted == truth
+            rows.append([name, f"{len(unlabeled):,}", *map(percent, figures)])
+        print_table(f"A classifier from 14 seeds and WordNet, prior={prior!r}", header, rows)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (classifiers, lexicons)}
-    for part_name in sys.argv[1:] or parts:
-        parts[part_name]()
+    main()

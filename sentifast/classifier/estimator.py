@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
-from sentifast.classifier.bootstrap import from_lexicon as fit_from_lexicon
 from sentifast.classifier.examples import TrainingSet, gather
 from sentifast.classifier.inference import Explanation, Predictions, Predictor, TermTable, TopTerms
 from sentifast.classifier.members.prior import PriorMember
@@ -20,6 +19,7 @@ from sentifast.classifier.members.words import given_vectors, prepare_vectors
 from sentifast.classifier.mixture import Settings, fit_mixture
 from sentifast.classifier.parameters import Sides, check_parameters, class_factors, language_of
 from sentifast.classifier.priors import read_prior
+from sentifast.classifier.pseudo_labels import fit_from_lexicon
 from sentifast.classifier.streaming import read_stream
 from sentifast.runtime import resolve_threads
 from sentifast.storage import Saveable

@@ -26,7 +26,7 @@ from sentifast.targets import (
 )
 from sentifast.text import Tokenizer, Tokens, encode
 from sentifast.text.documents import require_order
-from sentifast.text.tokens import encode_with
+from sentifast.text.tokens import add_words, encode_with
 
 SHARD_TOKENS = 4_000_000
 TOKENS_PER_ROW = 4  # what a row's own arrays cost, so that very short texts fill a shard too
@@ -71,7 +71,7 @@ class _Stream:
     def __init__(self, tokenizer: Tokenizer | None, rng: np.random.Generator, n_threads: int) -> None:
         self.tokenizer, self.n_threads = tokenizer, n_threads
         self.words = encode([]).words
-        self.punctuation = True
+        self.punctuation, self.lacks_marks = True, False
         self.reader = LabelReader()
         self.unlabeled = StreamSample(np.inf, MAX_UNLABELED_TOKENS, rng)
         self.codes: list[np.ndarray] = []
@@ -102,9 +102,9 @@ class _Stream:
         if not isinstance(texts, Tokens):
             return encode_with(self.words, True, texts, self.tokenizer, True, self.n_threads)
         self.punctuation &= texts.punctuation
+        self.lacks_marks |= texts.lacks_marks
         own = _with_own_words(texts)
-        new_ids = encode_with(self.words, True, [own.words[:]], None, False, 1).ids
-        return Tokens(np.append(new_ids, np.int32(-1))[own.ids], own.offsets, self.words)
+        return own.renumber(add_words(self.words, own.words[:]), self.words)
 
     def _keep_labels(self, tokens: Tokens, labels: Any) -> Tokens:
         """Returns the texts that have a label."""
@@ -132,7 +132,8 @@ class _Stream:
 
     def join(self, parts: Iterable[Tokens | _Chunk]) -> Tokens:
         ids, lengths = zip(*((part.ids, np.diff(part.offsets)) for part in parts), strict=True)
-        return Tokens(np.concatenate(ids), np.concatenate([[0], *lengths]).cumsum(), self.words, self.punctuation)
+        offsets = np.concatenate([[0], *lengths]).cumsum()
+        return Tokens(np.concatenate(ids), offsets, self.words, self.punctuation, self.lacks_marks)
 
 
 def _cut(tokens: Tokens) -> Iterator[Tokens]:
@@ -147,7 +148,7 @@ def _with_own_words(tokens: Tokens) -> Tokens:
     new_ids = np.full(len(tokens.words) + 1, -1, np.int32)
     new_ids[used] = np.arange(len(used))
     words = list(map(tokens.words.__getitem__, used.tolist()))
-    return Tokens(new_ids[tokens.ids], tokens.offsets, words, tokens.punctuation)
+    return Tokens(new_ids[tokens.ids], tokens.offsets, words, tokens.punctuation, tokens.lacks_marks)
 
 
 def _spill(

@@ -1,0 +1,126 @@
+"""Refit the numbers in `sentifast/classifier/pseudo_labels/constants.py`: `python -m bench.tune.pseudo_labels`.
+
+Only training and development rows are read. Each section prints its constants, and `ranking` prints what each part of
+the ranking earns as well. Run `judges` again whenever the ready English model changes.
+"""
+
+from functools import cache
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+import sentifast as sf
+from bench.bridge import Corpus, resampled, two_sided, wordnet_lexicon
+from bench.common import THREADS, print_table, run_sections
+from bench.data import gold_lexicon, imdb
+from sentifast.classifier.priors import read_prior
+from sentifast.classifier.pseudo_labels import longness
+from sentifast.classifier.pseudo_labels.constants import RANKING, Judge, Ranking
+from sentifast.classifier.pseudo_labels.opinions import first_opinions
+from sentifast.classifier.pseudo_labels.ranking import Ranker, standardized
+from sentifast.text import ENGLISH, encode
+
+SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
+MAX_ROWS = 4000
+LEAST_GAIN = 0.1  # points of accuracy that a change of a constant must earn
+# The first value of each switches its part off.
+CANDIDATES = {
+    "rounds": (0, 1, 2, 3),
+    "trust": (0, 0.12, 0.25, 0.5),
+    "plain_word_weight": (100, 0.3, 1),
+    "topic_power": (0, 3),
+    "smoothing": (1, 4),
+    "ratio_power": (1, 1.5),
+    "length_power": (1, 0.75, 0.5),
+    "vector_weight": (0, 0.4, 0.8),
+}
+
+
+@cache
+def corpora(prior: str | None) -> dict[str, Corpus]:
+    reviews = encode(imdb().train.texts, punctuation=True), imdb().train.labels
+    found = {
+        "IMDB": resampled(reviews, 0.5, 2000),
+        "IMDB, 9:1": resampled(reviews, 0.9, 8000),
+        "IMDB, 1:9": resampled(reviews, 0.1, MAX_ROWS),
+        "sst": resampled(two_sided("evaluate/sst", "train", "dev"), 0.5, MAX_ROWS),
+        "tweeteval": two_sided("evaluate/tweeteval", "dev"),
+        "restaurants": two_sided("evaluate/restaurants", "train"),
+    }
+    if prior is None:  # the ready model has learnt from these
+        found["goemotions"] = resampled(two_sided("train/goemotions", "train"), 0.6, MAX_ROWS)
+        found["dynasent_yelp"] = two_sided("train/dynasent_yelp")
+    return found
+
+
+@cache
+def lexicons() -> list[sf.Lexicon]:
+    """A large graded lexicon, and a small list of signs."""
+    return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon"))]
+
+
+def error_rates(prior: str | None) -> tuple[float, float]:
+    """The line through the true shares, read at the shares 0 and 1."""
+    called, shares, model = [], [], read_prior(prior, ENGLISH)
+    for lexicon in lexicons() if prior is None else lexicons()[:1]:
+        for data in (data for name, data in corpora(prior).items() if ":" not in name):
+            for share in SHARES:
+                called.append(first_opinions(lexicon, model, resampled(data, share)[0], THREADS).called_negative)
+                shares.append(share)
+    slope, intercept = np.polyfit(called, shares, 1)
+    return -intercept / slope, (1 - intercept) / slope
+
+
+def slopes(prior: str | None) -> np.ndarray:
+    """A logistic regression of the true labels on finished classifiers' scores."""
+    features, labels, weights = [], [], []
+    for tokens, truth in corpora(prior).values():
+        model = sf.SentimentClassifier.from_lexicon(lexicons()[0], tokens, prior=prior, n_threads=THREADS)
+        scores = model.decision_function(tokens)
+        features.append(np.outer(scores / scores.std(), [1 - longness(tokens), longness(tokens)]))
+        labels.append(truth)
+        weights.append(np.full(len(truth), MAX_ROWS / len(truth)))
+    regression = LogisticRegression(fit_intercept=False)
+    return regression.fit(np.vstack(features), np.concatenate(labels), np.concatenate(weights)).coef_[0]
+
+
+def judges() -> None:
+    for name, prior in (("LEXICON_ALONE", None), ("WITH_PRIOR", "auto")):
+        print(name, "=", Judge(*np.round([*error_rates(prior), *slopes(prior)], 3).tolist()))
+
+
+def ranking() -> None:
+    lexicon, prior = lexicons()[0], read_prior("auto", ENGLISH)
+    rankers = {name: Ranker(lexicon, tokens, THREADS, with_vectors=True) for name, (tokens, _) in corpora(None).items()}
+
+    def accuracies(settings: Ranking, lexicon_weight: float | None = None) -> list[float]:
+        """With the true shares, which the ranking cannot tell. A `lexicon_weight` brings in the prior."""
+        found = []
+        for name, (tokens, truth) in corpora(None if lexicon_weight is None else "auto").items():
+            if lexicon_weight is None:
+                opinions = first_opinions(lexicon, None, tokens, THREADS)
+            else:
+                opinions = first_opinions(lexicon, prior, tokens, THREADS, lexicon_weight)
+            scores = rankers[name].sharpen(opinions.scores, truth.mean(), settings)
+            found.append(100 * float(np.mean((standardized(scores, truth.mean()) > 0) == truth)))
+        return found
+
+    best, rows = RANKING, []
+    for name, values in CANDIDATES.items():
+        means = {value: np.mean(accuracies(best._replace(**{name: value}))) for value in values}
+        if max(means.values()) > means[getattr(best, name)] + LEAST_GAIN:
+            best = best._replace(**{name: max(means, key=means.get)})
+        rows.append([name, getattr(best, name), float(means[getattr(best, name)] - means[values[0]])])
+    print_table("The ranking from a lexicon alone", ["constant", "value", "points that its part earns"], rows)
+    print("\nRANKING =", best)
+
+    rows = []
+    for lexicon_weight in (0, 0.2, 0.4):
+        for trust in (0.25, 0.5, 1, 2, 100):
+            found = accuracies(best._replace(trust=trust, vector_weight=0), lexicon_weight)
+            rows.append([lexicon_weight, trust, *found, float(np.mean(found))])
+    print_table("The ranking with the prior", ["LEXICON_WEIGHT", "PRIOR_TRUST", *corpora("auto"), "mean"], rows)
+
+
+if __name__ == "__main__":
+    run_sections(ranking, judges)

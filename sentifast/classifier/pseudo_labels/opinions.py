@@ -1,0 +1,78 @@
+"""A first opinion of each text, from the lexicon and the classifier's prior, and the share of positive texts."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import expit, logsumexp
+
+from sentifast.classifier.priors import PriorModel
+from sentifast.classifier.pseudo_labels.constants import LEXICON_ALONE, LEXICON_WEIGHT, WITH_PRIOR, Judge
+from sentifast.lexicon import Lexicon
+from sentifast.text import Tokens
+
+LEAST_AGREEMENT = 0.25  # a correlation: below it, the lexicon is about something that the prior is not
+LEAST_SHARE = 0.05
+
+# The search for a valley between two crowds of scores.
+N_BINS, TRIMMED_SHARE = 200, 0.002
+BANDWIDTH = 30  # bins, which shrinks with the fifth root of the number of texts, as in Silverman's rule
+SHARE_ERROR = 0.1  # the standard deviation of a first estimate
+VALLEY_WEIGHT, DEEPEST_VALLEY = 3, 0.01
+
+
+class Opinions(NamedTuple):
+    scores: np.ndarray
+    called_negative: float  # a share of the texts
+    judge: Judge
+
+    def positive_share(self) -> float:
+        """Correct the count for the judge's errors, as in Forman's adjusted count."""
+        hits, false_alarms = self.judge.negatives_called_negative, self.judge.positives_called_negative
+        return float(np.clip((hits - self.called_negative) / (hits - false_alarms), LEAST_SHARE, 1 - LEAST_SHARE))
+
+
+def first_opinions(
+    lexicon: Lexicon, prior: PriorModel | None, tokens: Tokens, n_threads: int, lexicon_weight: float = LEXICON_WEIGHT
+) -> Opinions:
+    tally = lexicon.tally(tokens, n_threads=n_threads)
+    if not (tally.positive.any() and tally.negative.any() and np.ptp(tally.score) > 0):
+        raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
+    evidence = tally.strength / (tally.strength + 1)  # a text's score is this times the balance of its words
+    scores = tally.score - evidence * tally.score.sum() / evidence.sum()  # a text with no match is an average one
+
+    log_odds = None if prior is None else _log_odds(prior, tokens, n_threads)
+    if log_odds is None or not np.ptp(log_odds) or _correlation(scores, log_odds, evidence) < LEAST_AGREEMENT:
+        return Opinions(scores, float(np.average(tally.score < 0, weights=evidence)), LEXICON_ALONE)
+    both = log_odds / log_odds.std() + lexicon_weight * scores / (scores.std() or 1)
+    return Opinions(both, float(expit(-log_odds).mean()), WITH_PRIOR)
+
+
+def _log_odds(prior: PriorModel, tokens: Tokens, n_threads: int) -> np.ndarray | None:
+    """Of praise against complaint. None if the prior has no probabilities for those, or does not know the texts."""
+    sides = prior.polarities
+    if prior.classes is None or sides is None or not sides.min() < 0 < sides.max():
+        return None
+    scores = prior.model.score(tokens, n_threads)
+    if scores.is_known.mean() < prior.least_known_texts:
+        return None
+    logits = scores.logits @ np.eye(len(sides))[-scores.logits.shape[1] :]  # the first of two classes has logit 0
+    log_odds = logsumexp(logits[:, sides > 0], axis=1) - logsumexp(logits[:, sides < 0], axis=1)
+    return np.where(scores.is_known, log_odds, 0)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> float:
+    first, second = (values - np.average(values, weights=weights) for values in (first, second))
+    spread = np.sqrt((weights * first**2).sum() * (weights * second**2).sum())
+    return float((weights * first * second).sum() / (spread or 1))
+
+
+def share_at_valley(scores: np.ndarray, share: float) -> float:
+    """The estimated share, moved to a valley between two crowds of scores if there is a deep or near one."""
+    counts = np.histogram(scores.clip(*np.quantile(scores, [TRIMMED_SHARE, 1 - TRIMMED_SHARE])), N_BINS)[0]
+    density = gaussian_filter1d(counts.astype(float), BANDWIDTH / len(scores) ** (1 / 5), mode="constant")
+    lower_peak = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    shares = 1 - np.cumsum(counts) / len(scores)
+    costs = ((shares - share) / SHARE_ERROR) ** 2 / 2 + VALLEY_WEIGHT * np.log(density / lower_peak + DEEPEST_VALLEY)
+    costs[(shares < LEAST_SHARE / 2) | (shares > 1 - LEAST_SHARE / 2)] = np.inf
+    return float(shares[costs.argmin()]) if np.isfinite(costs.min()) else share
