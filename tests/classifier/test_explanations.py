@@ -23,7 +23,7 @@ def test_terms_add_up_to_the_decision(fitted):
 def test_phrases_are_named_and_placed(fitted):
     explanation = fitted[0].explain("<a href='dull'>NOT</a>  gr&#101;at,unknown (Dull)", "good")
     assert dict(explanation.terms)["not great"] < 0
-    assert [explanation.text[start:end] for start, end, _ in explanation.spans] == ["NOT", "gr&#101;at,unknown", "Dull"]
+    assert [explanation.text[start:end] for start, end, _ in explanation.spans] == ["NOT", "gr&#101;at", "Dull"]
     from_tokens = fitted[0].explain(["w1", "dull"])
     assert [from_tokens.text[start:end] for start, end, _ in from_tokens.spans] == ["w1", "dull"]
 

@@ -127,9 +127,12 @@ cdef class Scorer:
             terms[token * numbering.width] = document.ids[token]
         find_grams(self.phrases.links, terms, document.size, numbering.width)
         negate(numbering, terms, document.flags, document.size)
-        cdef Py_ssize_t n_terms = keep_last_uses(
+        cdef Py_ssize_t first = keep_last_uses(
             numbering, terms, emphasis, document.weights, document.size, workspace.seen
         )
+        cdef Py_ssize_t n_terms = n_grams - first
+        terms += first
+        emphasis += first
 
         sf_weight_sums(self.isa, <const char*>&self.table[0], self.n_scores, self.half, terms, emphasis, n_terms, sums)
         cdef double squared_length = self.length_floor + sums[self.n_scores]

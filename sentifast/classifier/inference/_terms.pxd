@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 cdef enum:
     EMPHASIS_STEPS = 40  # emphasis is kept in one byte, in which this stands for 1
+    BLOCK = 64  # n-grams that are sifted together, with a bit for each
 
 cdef struct Numbering:  # what turns a text's n-grams into terms with an emphasis
     int width  # the longest n-gram
@@ -10,6 +11,8 @@ cdef struct Numbering:  # what turns a text's n-grams into terms with an emphasi
     Py_ssize_t n_terms
     const float* curve  # by distance from the end of the text, in steps
     Py_ssize_t curve_size
+    int tokens_per_block
+    uint8_t[BLOCK] token_of_gram  # within a block
 
 cdef struct WordVectors:
     const int32_t* row_of_word  # -1 for a word without a vector

@@ -9,8 +9,9 @@ from cython.parallel cimport parallel, prange
 from libc.math cimport sqrtf
 from libc.stdint cimport UINT8_MAX, int64_t, uint32_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
+from sentifast.text._base cimport lowest_bit
 from sentifast.text._reader cimport NEGATED
 
 from sentifast.runtime import row_slices
@@ -38,40 +39,66 @@ cdef uint64_t* new_seen(const Numbering* numbering) noexcept nogil:
     return <uint64_t*>calloc(numbering.n_terms // 64 + 1, sizeof(uint64_t))
 
 
+cdef inline uint64_t see(uint64_t* seen, uint32_t place) noexcept nogil:
+    """Set a bit, and return 1 if it was clear."""
+    cdef uint64_t bits = seen[place // 64]
+    seen[place // 64] = bits | <uint64_t>1 << (place % 64)
+    return ~bits >> (place % 64) & 1
+
+
+cdef inline uint64_t new_terms(const int32_t* terms, Py_ssize_t size, uint64_t* seen) noexcept nogil:
+    """See the terms from the last to the first, and return a bit for each that is new. `size` is a multiple of 4.
+
+    Many virtual machines make a load wait until the address of every earlier store is known. So four terms are
+    loaded before any is marked, and the answers gather in a register.
+    """
+    cdef uint64_t is_new = 0
+    cdef uint32_t a, b, c, d
+    cdef Py_ssize_t i
+    for i in range(size - 4, -1, -4):
+        a, b, c, d = terms[i + 3] + 1, terms[i + 2] + 1, terms[i + 1] + 1, terms[i] + 1
+        is_new = 2 * is_new + see(seen, a)
+        is_new = 2 * is_new + see(seen, b)
+        is_new = 2 * is_new + see(seen, c)
+        is_new = 2 * is_new + see(seen, d)
+    return is_new
+
+
 cdef Py_ssize_t keep_last_uses(
     const Numbering* numbering,
-    int32_t* terms,  # IN: one text's grams, negated. OUT: its distinct terms
-    uint8_t* emphasis,  # OUT, with room for all of the grams
+    int32_t* terms,  # IN: one text's grams, negated. OUT: its distinct terms, at the end
+    uint8_t* emphasis,  # OUT, beside them
     const float* token_weights,  # IN, by token
     Py_ssize_t n_tokens,
     uint64_t* seen,  # from new_seen, and left as it was
 ) noexcept nogil:
-    """Returns the number of terms. A term has the emphasis of the token at which its last use ends."""
-    cdef Py_ssize_t width = numbering.width, size = n_tokens * width, first_kept = size, token, column, i
-    cdef const float* curve = numbering.curve
-    cdef Py_ssize_t farthest = numbering.curve_size - 1
-    cdef float steps
-    cdef uint8_t value
-    cdef uint32_t place
-    cdef uint64_t bits
-    seen[0] = 1  # so that -1 is never kept
-    for token in range(n_tokens - 1, -1, -1):
-        steps = curve[min(n_tokens - 1 - token, farthest)] * token_weights[token] + <float>0.5
-        value = <uint8_t>min(steps, <float>UINT8_MAX)
-        for column in range(width - 1, -1, -1):
-            # Written in any case and kept only if new, since a branch would often be mispredicted.
-            place = terms[token * width + column] + 1
-            terms[first_kept - 1] = place - 1
-            emphasis[first_kept - 1] = value
-            bits = seen[place // 64]
-            seen[place // 64] = bits | <uint64_t>1 << (place % 64)
-            first_kept -= ~(bits >> (place % 64)) & 1
-    size -= first_kept
-    memmove(terms, terms + first_kept, size * sizeof(int32_t))
-    memmove(emphasis, emphasis + first_kept, size)
-    for i in range(size):
+    """Returns where the distinct terms start. Each has the emphasis of the token at which its last use ends."""
+    cdef Py_ssize_t width = numbering.width, size = n_tokens * width, first_kept = size
+    cdef Py_ssize_t farthest = numbering.curve_size - 1, end = n_tokens, start, n_grams, token, i
+    cdef int32_t[BLOCK + 4] block
+    cdef float[BLOCK] steps
+    cdef uint8_t[BLOCK] values
+    cdef uint64_t is_new
+    seen[0] = 1  # so that -1 is never new
+    while end:
+        start = max(end - numbering.tokens_per_block, 0)
+        n_grams = (end - start) * width
+        for token in range(start, end):
+            steps[token - start] = numbering.curve[min(n_tokens - 1 - token, farthest)]
+        for i in range(end - start):
+            values[i] = min(<int32_t>(steps[i] * token_weights[start + i] + <float>0.5), UINT8_MAX)
+        memcpy(block, terms + start * width, n_grams * sizeof(int32_t))
+        memset(block + n_grams, 0xFF, 4 * sizeof(int32_t))
+        is_new = new_terms(block, (n_grams + 3) // 4 * 4, seen)
+        while is_new:
+            i = lowest_bit(is_new)
+            is_new &= is_new - 1
+            first_kept -= 1
+            terms[first_kept], emphasis[first_kept] = block[i], values[numbering.token_of_gram[i]]
+        end = start
+    for i in range(first_kept, size):
         seen[<uint32_t>(terms[i] + 1) // 64] = 0
-    return size
+    return first_kept
 
 
 cdef class TermMaker:
@@ -79,7 +106,10 @@ cdef class TermMaker:
 
     def __cinit__(self, int width, int32_t first_negated, Py_ssize_t n_terms, curve):
         self.curve = np.asarray(curve * EMPHASIS_UNIT, np.float32)
-        self.numbering = Numbering(width, first_negated, n_terms, &self.curve[0], self.curve.shape[0])
+        self.numbering.curve, self.numbering.curve_size = &self.curve[0], self.curve.shape[0]
+        self.numbering.width, self.numbering.first_negated, self.numbering.n_terms = width, first_negated, n_terms
+        self.numbering.tokens_per_block = BLOCK // width
+        self.numbering.token_of_gram = [gram // width for gram in range(BLOCK)]
 
     def negate(self, int32_t[:, ::1] grams, const uint8_t[::1] flags):
         """Turn the grams of one text into the ids of its terms, in place."""
@@ -106,7 +136,7 @@ cdef class TermMaker:
                     failures += seen == NULL
                     if seen and size:
                         negate(&self.numbering, &terms[start * width], &flags[start], size)
-                        offsets[row + 1] = keep_last_uses(
+                        offsets[row + 1] = size * width - keep_last_uses(
                             &self.numbering, &terms[start * width], &emphasis[start * width], &token_weights[start],
                             size, seen,
                         )
@@ -115,7 +145,8 @@ cdef class TermMaker:
                 raise MemoryError
             with nogil:  # close the gaps between the rows, and turn their sizes into offsets
                 for row in range(first, last):
-                    start, size = starts[row] * width, offsets[row + 1]
+                    size = offsets[row + 1]
+                    start = starts[row + 1] * width - size
                     if size:
                         memmove(&terms[offsets[row]], &terms[start], size * sizeof(int32_t))
                         memmove(&emphasis[offsets[row]], &emphasis[start], size)
