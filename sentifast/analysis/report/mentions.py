@@ -1,0 +1,122 @@
+"""The second pass over the texts: how many praise and blame each aspect, and the most telling quotes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sentifast.analysis.aspects import aspects, find_aspects
+from sentifast.analysis.aspects.terms import as_groups
+from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
+
+from sentifast.analysis.report.survey import Scope, Survey, side_codes
+
+SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 2_000_000  # in which the aspects are found
+N_ASPECTS, N_ASPECTS_FOR_A_GROUP, MAX_ASPECTS = 40, 5, 120
+QUOTED_GROUPS = 40  # the largest
+N_CANDIDATES = 8  # quotes kept for each aspect and side, since some turn out to be alike
+QUOTE_CHARACTERS = (0, 30, 120, 300)  # a quote's merit rises between the first two lengths, and falls between the last
+CONTRADICTION = 1.0  # the merit that a quote loses if its whole text, or its rating, is on the other side
+
+MENTION = np.dtype(
+    [("row", "i8"), ("aspect", "i4"), ("side", "i1"), ("start", "i8"), ("end", "i8"), ("merit", "f4"), ("key", "i8")]
+)
+
+
+class Tally:
+    """Counts of texts and candidates for quotes, for each group and aspect."""
+
+    def __init__(self, scope: Scope, groups: np.ndarray, n_groups: int, n_aspects: int) -> None:
+        self._scope, self._groups = scope, groups
+        self.texts = np.zeros((n_groups, n_aspects), np.int32)
+        self.by_side = np.zeros((n_groups, n_aspects, len(LABELS)), np.int32)
+        self.wordings = np.zeros_like(self.by_side)  # the same, with texts of the same words counted once
+        self.quotes = np.empty(0, MENTION)  # by group, aspect and side, the best first
+        self._merit_to_beat = np.full((min(n_groups, QUOTED_GROUPS), n_aspects, len(LABELS)), -np.inf, np.float32)
+
+    def add(self, mentions: np.ndarray) -> None:
+        """`mentions` are sorted by row and aspect, and hold each side of those at most once."""
+        mentions = mentions[self._scope.counted[mentions["row"]]]
+        rows, topics = mentions["row"], mentions["aspect"]
+        cells = self._groups[rows].astype(np.int64) * self.texts.shape[1] + topics
+        mentions["key"] = keys = cells * len(LABELS) + mentions["side"]
+        is_fresh, one = self._scope.fresh[rows], np.int32(1)
+        np.add.at(self.texts.ravel(), cells[_run_starts(rows, topics)], one)
+        np.add.at(self.by_side.ravel(), keys, one)
+        np.add.at(self.wordings.ravel(), keys[is_fresh], one)
+        self._keep_best(mentions[is_fresh & (mentions["side"] != NEUTRAL) & (keys < self._merit_to_beat.size)])
+
+    def _keep_best(self, mentions: np.ndarray) -> None:
+        merit_to_beat = self._merit_to_beat.ravel()
+        pool = np.concatenate([self.quotes, mentions[mentions["merit"] > merit_to_beat[mentions["key"]]]])
+        pool = pool[np.lexsort((-pool["merit"], pool["key"]))]
+        places = np.arange(len(pool)) - pool["key"].searchsorted(pool["key"])
+        self.quotes, last = pool[places < N_CANDIDATES], pool[places == N_CANDIDATES - 1]
+        merit_to_beat[last["key"]] = last["merit"]
+
+    def candidates(self, group: int, aspect: int, side: int) -> np.ndarray:
+        key = np.ravel_multi_index((group, aspect, side), self.by_side.shape)
+        return self.quotes[slice(*self.quotes["key"].searchsorted([key, key + 1]))]
+
+
+class Tallies(NamedTuple):
+    terms: dict[str, tuple[str, ...]]  # for each aspect
+    whole: Tally  # with a single group
+    grouped: Tally | None
+    complaints_by_era: np.ndarray  # (aspects, 2): earlier and recent
+
+
+def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None) -> Tallies:
+    """`named` is the user's aspects, or None to find them."""
+    terms = dict(as_groups(_find_aspects(survey, model, n_threads) if named is None else named))
+    codes, groups, eras = {name: code for code, name in enumerate(terms)}, survey.groups, survey.eras
+    whole = Tally(survey.whole, np.zeros(len(survey.sides), np.int8), 1, len(terms))
+    grouped = None if groups is None else Tally(survey.grouped, groups.codes, len(groups.names), len(terms))
+    complaints_by_era = np.zeros((len(terms), 2), np.int64)
+    rated_sides = np.zeros_like(survey.sides) if survey.ratings is None else survey.ratings.sides
+    for first_row, batch in survey.corpus if terms else ():
+        found = aspects(batch, terms, model, n_threads=n_threads)
+        mentions = np.zeros(len(found.row), MENTION)
+        mentions["row"], mentions["start"], mentions["end"] = found.row + first_row, found.start, found.end
+        mentions["aspect"] = np.fromiter(map(codes.__getitem__, found.aspect.tolist()), np.int32, len(mentions))
+        mentions["side"] = np.where((sides := side_codes(found.label)) < len(LABELS), sides, NEUTRAL)
+        mentions["merit"] = _merits(mentions, found.score, survey.sides, rated_sides)
+        mentions = _best_of_each_text(mentions, len(terms))
+        whole.add(mentions)
+        if grouped is not None:
+            grouped.add(mentions)
+        rows = mentions["row"]
+        complaints = mentions[(mentions["side"] == NEGATIVE) & survey.whole.counted[rows] & (eras[rows] >= 0)]
+        np.add.at(complaints_by_era, (complaints["aspect"], eras[complaints["row"]]), 1)
+    return Tallies(terms, whole, grouped, complaints_by_era)
+
+
+def _find_aspects(survey: Survey, model: Any, n_threads: int | None) -> dict[str, list[str]]:
+    """From a sample of all the different texts, since a file's first rows may be about one product."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(survey.whole.fresh))[:SAMPLE_TEXTS]
+    if not len(rows):
+        return {}
+    pilot = [len(text) for _, text in survey.corpus.texts_at(rows[:100])]
+    rows = rows[: 1 + SAMPLE_CHARACTERS * len(pilot) // max(sum(pilot), 1)]
+    n_groups = 0 if survey.groups is None else len(survey.groups.names)
+    n_aspects = min(N_ASPECTS + N_ASPECTS_FOR_A_GROUP * n_groups, MAX_ASPECTS)
+    return find_aspects([text for _, text in survey.corpus.texts_at(rows)], model, n_aspects, n_threads)
+
+
+def _merits(mentions: np.ndarray, scores: np.ndarray, text_sides: np.ndarray, rated_sides: np.ndarray) -> np.ndarray:
+    """A telling quote is strongly worded, long enough to say why, and borne out by the rest of its review."""
+    rows, signs = mentions["row"], mentions["side"] - NEUTRAL
+    other_side = np.where(signs < 0, POSITIVE, NEGATIVE)
+    contradictions = (text_sides[rows] == other_side).astype(np.int8) + (rated_sides[rows] == -signs)
+    fit = np.interp(mentions["end"] - mentions["start"], QUOTE_CHARACTERS, (0, 1, 1, 0))
+    return abs(scores) + fit - CONTRADICTION * contradictions
+
+
+def _best_of_each_text(mentions: np.ndarray, n_aspects: int) -> np.ndarray:
+    """A text that praises the screen twice is one text in its praise."""
+    keys = (mentions["row"] * n_aspects + mentions["aspect"]) * len(LABELS) + mentions["side"]
+    order = np.lexsort((-mentions["merit"], keys))
+    return mentions[order[_run_starts(keys[order])]]
+
+
+def _run_starts(*columns: np.ndarray) -> np.ndarray:
+    """Which rows differ from the one before in any column."""
+    return np.logical_or.reduce([np.diff(column, prepend=-1) != 0 for column in columns])
