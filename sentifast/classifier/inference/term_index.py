@@ -132,6 +132,19 @@ class TermIndex:
         names = zip(self.ngrams.names(ids % len(self.ngrams)), self.is_negated(ids).tolist(), strict=True)
         return [NEGATED_PREFIX + name if is_negated else name for name, is_negated in names]
 
+    def ids_in(self, other: "TermIndex") -> np.ndarray:
+        """For each term here, the id of the same term in `other`, or -1."""
+        n_phrases = len(self.ngrams) - self.n_words
+        words = other.ngrams.vocabulary.columns(Tokens([], [0], self.ngrams.vocabulary.words))
+        phrases = self.word_ids(np.arange(self.n_words, len(self.ngrams)))
+        lengths = (phrases >= 0).sum(axis=1)
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        grams = other.ngrams.find(Tokens(words[phrases[phrases >= 0]], offsets, other.ngrams.vocabulary.words), 1)
+        fits = lengths <= other.ngrams.max_length
+        phrase_ids = np.full(n_phrases, -1)
+        phrase_ids[fits] = grams[offsets[1:][fits] - 1, lengths[fits] - 1]
+        return np.concatenate([words, phrase_ids, np.where(words < 0, -1, words + len(other.ngrams))])
+
     def pruned(self, keep: np.ndarray) -> tuple[Self, np.ndarray]:
         """An index of the terms that the mask `keep` marks, and the id here of each of its terms.
 
