@@ -24,6 +24,7 @@ _HOMES = {
     "induce_lexicon": "induction",
     "load": "loading",
     "load_predictor": "loading",
+    "report": "analysis.report",
 }
 __all__ = ["english", "show_config", *_HOMES, *_SUBMODULES]
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from sentifast import kernels as kernels
     from sentifast import plot as plot
     from sentifast.analysis.aspects import aspects as aspects
+    from sentifast.analysis.report import report as report
     from sentifast.analysis.sentiment import analyze as analyze
     from sentifast.classifier import SentimentClassifier as SentimentClassifier
     from sentifast.induction import induce_lexicon as induce_lexicon
