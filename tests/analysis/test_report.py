@@ -109,8 +109,8 @@ def test_every_container_gives_the_same_report():
 
 
 def test_blank_unknown_and_copied_rows_are_counted_and_left_out():
-    texts = ["The screen is really great", "the screen is REALLY great!", "", None, " ", "zzz", "Great", "Great"]
-    (rows,) = tables(report(texts))["rows"]
+    texts = ["The screen is really great", "the screen is REALLY great!", "", None, " ", "спасибо", "Great", "Great"]
+    (rows,) = tables(report(texts, model=None))["rows"]
     assert rows == {"rows": 8, "blank": 3, "unknown": 1, "copies": 1, "texts": 3, "repeats": 1}
     assert "3 blank" in Page(report(texts).to_html()).text
 
@@ -130,6 +130,12 @@ def test_nothing_is_ranked_on_two_texts_or_on_one_that_is_pasted():
     texts = ["Cable awful, cable awful, cable awful", "An awful cable"] + ["The battery is so awful"] * 9
     found = tables(report(texts, dates=[f"2024-01-{day:02}" for day in range(1, 12)]))
     assert [(row["negative"], row["complaint_rank"]) for row in found["aspects"]] == [(9, None), (2, None)]
+
+
+def test_the_subject_of_every_review_does_not_lead_both_lists():
+    counts = {"screen is great": 100, "screen is awful": 20, "battery is awful": 10, "battery is great": 5}
+    found = report([f"The {clause} {row}" for clause, n in counts.items() for row in range(n)]).tables["aspects"]
+    assert (list(found.aspect), list(found.complaint_rank), list(found.praise_rank)) == (ASPECTS[1::-1], [2, 1], [1, 2])
 
 
 def test_groups_ignore_case_spacing_and_the_type_of_numbers():

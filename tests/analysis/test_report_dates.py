@@ -68,12 +68,16 @@ def test_what_is_no_date_names_its_row(cell):
 @pytest.mark.parametrize(("n_days", "unit"), [(60, "week"), (700, "month"), (3000, "year")])
 def test_the_unit_suits_the_span_whatever_one_stray_date_says(n_days, unit):
     days = np.datetime64("2020-01-15") + np.linspace(0, n_days, 400).astype(int)
-    days[0] = np.datetime64("1900-01-01")
+    days[0] = np.datetime64("1902-03-04")
     calendar = Calendar.of(days, len(days), None)
     assert calendar.unit == unit
     starts = calendar.starts[calendar.periods]
     assert (starts <= days).all() and (np.diff(calendar.starts).astype(int) > 0).all()
     assert unit != "week" or {start.weekday() for start in starts.tolist()} == {0}
+
+
+def test_a_placeholder_is_no_date():
+    assert Calendar.of(["1970-01-01", "2024-02-05"], 2, None).periods.tolist() == [-1, 0]
 
 
 def test_months_are_not_cut_into_weeks():

@@ -31,6 +31,8 @@ _THREE_NUMBERS = re.compile(r"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d\d|\d{4})\.?")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _A_MONDAY = np.datetime64("1970-01-05")
 _NO_DATE = np.datetime64("NaT", "D")
+# Day zero of Unix, spreadsheets and databases: what their exports show for a date that was never set.
+_PLACEHOLDERS = np.array(["1970-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "0001-01-01"], "datetime64[D]")
 
 
 def _from_number(number: int) -> date:
@@ -146,6 +148,7 @@ class Calendar(NamedTuple):
     @classmethod
     def of(cls, dates: Any, n_rows: int, order: str | None) -> Self:
         days = read_dates(dates, n_rows, order)
+        days[np.isin(days, _PLACEHOLDERS)] = _NO_DATE
         is_dated, periods = ~np.isnat(days), np.full(n_rows, -1, np.int32)
         if not is_dated.any():
             return cls(days, "month", days[:0], periods, 0)

@@ -22,9 +22,14 @@ def share(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return hits / np.where(totals > 0, totals, np.nan)
 
 
-def interval(hits: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _critical_z(n_comparisons: int) -> float:
+    """Among many comparisons some differ by chance, so the bar rises with their number (Bonferroni's correction)."""
+    return NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / 2 / max(n_comparisons, 1))
+
+
+def interval(hits: np.ndarray, totals: np.ndarray, n_comparisons: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's interval for a share. Unlike the plain one, it is not too narrow for few texts or a share near 0."""
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    z = _critical_z(n_comparisons)
     centre = (hits + z**2 / 2) / (totals + z**2)
     margin = z * np.sqrt(share(hits, totals) * (totals - hits) + z**2 / 4) / (totals + z**2)
     return np.clip(centre - margin, 0, 1), np.clip(centre + margin, 0, 1)
@@ -41,16 +46,13 @@ def share_columns(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def change_columns(hits: np.ndarray, totals: np.ndarray) -> dict[str, np.ndarray]:
-    """From negative texts and all texts, each with a column for earlier and one for recent: did their share change?
-
-    Among many comparisons some differ by chance, so the bar rises with their number (Bonferroni's correction).
-    """
+    """Whether the negative share has changed. Both counts have a column for earlier and one for recent texts."""
     totals = np.broadcast_to(totals, hits.shape)
     earlier, recent = share(hits, totals).T
     pooled = share(hits.sum(axis=1), totals.sum(axis=1))
     error = np.sqrt(pooled * (1 - pooled) * share(np.ones(1), totals).sum(axis=1))
     is_tested = (totals.min(axis=1) >= MIN_TEXTS_TO_COMPARE) & (hits.sum(axis=1) >= MIN_HITS_TO_COMPARE)
-    z = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / 2 / max(int(is_tested.sum()), 1))
+    z = _critical_z(int(is_tested.sum()))
     is_clear = is_tested & (abs(recent - earlier) > z * error)
     change = np.where(is_clear, np.where(recent > earlier, "worse", "better"), "unclear").astype(object)
     return {"negative_earlier": earlier, "negative_recent": recent, "change": change}

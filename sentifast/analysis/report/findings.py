@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentifast.analysis.report.figures import interval
 from sentifast.analysis.report.quotes import tidy
 from sentifast.analysis.report.tabulation import MIN_TEXTS_TO_RANK_A_GROUP
 from sentifast.columns import Columns
@@ -62,7 +63,8 @@ def findings(tables: dict[str, Columns], about: dict[str, str]) -> list[Finding]
     for topic, rank, side in (("Complaints", "complaint_rank", "negative"), ("Praise", "praise_rank", "positive")):
         if leaders := ranked(aspects, rank)[:N_NAMED]:
             named = [f"{short(aspect['aspect'])} ({aspect[side]:,})" for aspect in leaders]
-            found.append(Finding(topic, f"Most often about {_listing(named)}.", side))
+            named[0] = named[0].removesuffix(")") + " texts)"
+            found.append(Finding(topic, f"Mainly {_listing(named)}.", side))
     if "groups" in tables and len(tables["groups"].group) > 1:
         found.append(_about_groups(tables["groups"], shares))
     if "recent_since" in about:
@@ -71,13 +73,13 @@ def findings(tables: dict[str, Columns], about: dict[str, str]) -> list[Finding]
 
 
 def _about_groups(groups: Columns, shares: Record) -> Finding:
-    stands_out = (groups.texts >= MIN_TEXTS_TO_RANK_A_GROUP) & (groups.negative_low > shares["negative_share"])
-    worst = records(groups, np.flatnonzero(stands_out)[:N_NAMED])
+    is_large = groups.texts >= MIN_TEXTS_TO_RANK_A_GROUP
+    low, _ = interval(groups.negative, groups.texts, int(is_large.sum()))
+    worst = records(groups, np.flatnonzero(is_large & (low > shares["negative_share"]))[:N_NAMED])
     if not worst:
-        return Finding("Groups", "No group is clearly more negative than the whole.", "neutral")
+        return Finding("Groups", "None is clearly more negative than the whole.", "neutral")
     named = [f"{short(group['group'])} ({percent(group['negative_share'])})" for group in worst]
-    overall = percent(shares["negative_share"])
-    return Finding("Groups", f"Most clearly above the overall {overall} negative: {_listing(named)}.", "negative")
+    return Finding("Groups", f"Clearly more negative than the whole: {_listing(named)}.", "negative")
 
 
 def _about_change(shares: Record, aspects: list[Record], since: str) -> Finding:

@@ -13,7 +13,7 @@ SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 2_000_000  # in which the aspects are 
 N_ASPECTS, N_ASPECTS_FOR_A_GROUP, MAX_ASPECTS = 40, 5, 120
 QUOTED_GROUPS = 40  # the largest
 N_CANDIDATES = 8  # quotes kept for each aspect and side, since some turn out to be alike
-QUOTE_CHARACTERS = (0, 30, 120, 300)  # a quote's merit rises between the first two lengths, and falls between the last
+QUOTE_CHARACTERS = (0, 30, 90, 240)  # a quote's merit rises between the first two lengths, and falls between the last
 CONTRADICTION = 1.0  # the merit that a quote loses if its whole text, or its rating, is on the other side
 
 MENTION = np.dtype(

@@ -6,6 +6,7 @@ import numpy as np
 
 from sentifast.analysis.report.corpus import Corpus
 from sentifast.targets import plain
+from sentifast.text import ENGLISH
 
 MAX_QUOTE_CHARACTERS = 280
 N_QUOTES = 3  # for each aspect and side
@@ -25,13 +26,20 @@ def tidy(text: str, limit: int = MAX_QUOTE_CHARACTERS) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def _as_quote(clause: str) -> str:
+    """Without what tied the clause to the rest of its sentence."""
+    line = tidy(clause)
+    first, _, rest = line.partition(" ")
+    return (rest if rest and first in ENGLISH.and_words + ENGLISH.but_words else line).rstrip(" ,;:(-–—")
+
+
 def read_quotes(corpus: Corpus, candidates: np.ndarray) -> dict[tuple[int, int, int], str]:
     """The words of each candidate, by its row, start and end. Only one whole text is held at a time."""
     spans: dict[int, set[tuple[int, int]]] = {}
     for row, start, end in candidates[["row", "start", "end"]].tolist():
         spans.setdefault(row, set()).add((start, end))
     texts = corpus.texts_at(candidates["row"])
-    return {(row, start, end): tidy(text[start:end]) for row, text in texts for start, end in spans[row]}
+    return {(row, start, end): _as_quote(text[start:end]) for row, text in texts for start, end in spans[row]}
 
 
 def choose_quotes(

@@ -16,6 +16,7 @@ from sentifast.columns import Columns
 
 MIN_TEXTS_TO_RANK = 3  # differently worded ones
 MIN_TEXTS_TO_RANK_A_GROUP = 10
+LEANING, WEIGHT_WITHOUT_LEANING = 1.25, 0.1  # see `_ranks`
 QUOTED_ASPECTS, QUOTED_ASPECTS_OF_A_GROUP = 15, 5  # on each side
 N_DISAGREEMENTS, DISAGREEMENT_CHARACTERS = 20, 600
 RANK_COLUMNS = {NEGATIVE: "complaint_rank", POSITIVE: "praise_rank"}
@@ -96,10 +97,17 @@ def _trend(survey: Survey, calendar: Calendar) -> Columns:
 
 
 def _ranks(tally: Tally, side: int, groups: slice = slice(None)) -> np.ndarray:
-    """Each aspect's place in its group by its texts on one side, from 1, or 0 if it has too few to be ranked."""
+    """Each aspect's place in its group by its texts on one side, from 1, or 0 if it has too few to be ranked.
+
+    By counts alone, the subject of all the reviews would lead both lists. So an aspect counts in full only on a side
+    that it leans to: one that has most of its opinions, or a clearly larger share of them than is usual in the group.
+    """
     counts, opposed = tally.by_side[groups, :, side], tally.by_side[groups, :, POSITIVE + NEGATIVE - side]
+    opinions = counts + opposed
+    usual = share(counts.sum(axis=1, keepdims=True), opinions.sum(axis=1, keepdims=True))
+    leans = (counts >= opposed) | (counts >= LEANING * usual * opinions)
     is_ranked = tally.wordings[groups, :, side] >= MIN_TEXTS_TO_RANK
-    places = np.lexsort((opposed, -counts, ~is_ranked)).argsort() + 1
+    places = np.lexsort((opposed, -counts * np.where(leans, 1, WEIGHT_WITHOUT_LEANING), ~is_ranked)).argsort() + 1
     return np.where(is_ranked, places, 0)
 
 
