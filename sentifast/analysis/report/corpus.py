@@ -1,11 +1,13 @@
 """Texts in batches, which can be read several times without all being in memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
+from sentifast.analysis.sides import sides_of
+from sentifast.runtime import even_slices, map_in_threads, resolve_threads
 from sentifast.shards import is_dask
 from sentifast.shards.disk import DiskStore
 from sentifast.shards.memory import Store
@@ -13,7 +15,9 @@ from sentifast.targets import rows_from
 from sentifast.text import Tokens, fill_missing
 from sentifast.text.documents import require_order
 
-BATCH_ROWS = 10_000
+BATCH_ROWS = 4096
+MAX_BATCHES_AT_ONCE = 4  # each takes memory, and their Python parts share one lock
+BATCHES_IN_A_WAVE = 16  # whose results are held until all are done
 NEEDS_TEXTS = "a report quotes its texts, so each must be a string"
 
 
@@ -59,9 +63,20 @@ class Corpus:
             raise TypeError(f"row {self._starts[number] + row} is of type {type(batch[row]).__name__}; {NEEDS_TEXTS}")
         return batch
 
-    def __iter__(self) -> Iterator[tuple[int, Sequence[str]]]:
-        """Each batch, with "" for a missing text, after the number of its first row."""
-        return ((start, self._batch(number)) for number, start in enumerate(self._starts[:-1]))
+    def map(self, function: Callable[[int, Sequence[str], int], Any], model: Any, n_threads: int | None) -> Iterator[Any]:
+        """`function(first_row, batch, n_threads)` for each batch, in order. A missing text is "".
+
+        Several batches run at once, so that one's NumPy steps do not leave the other cores idle.
+        """
+        threads = resolve_threads(n_threads)
+        has_own_tokenizer = sides_of(model).tokenizer is not None  # which may not be safe on several threads
+        at_once = 1 if has_own_tokenizer else min(threads, MAX_BATCHES_AT_ONCE, len(self._handles))
+
+        def run(number: int) -> Any:
+            return function(self._starts[number], self._batch(number), threads // at_once)
+
+        for first, last in even_slices(len(self._handles), size=BATCHES_IN_A_WAVE):
+            yield from map_in_threads(run, [(number,) for number in range(first, last)], at_once)
 
     def texts_at(self, rows: np.ndarray) -> Iterator[tuple[int, str]]:
         """The distinct rows among these, in rising order, each with its text."""

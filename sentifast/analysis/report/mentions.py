@@ -9,10 +9,10 @@ from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 
 from sentifast.analysis.report.survey import Scope, Survey, side_codes
 
-SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 2_000_000  # in which the aspects are found
+SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 1_000_000  # in which the aspects are found
 N_ASPECTS, N_ASPECTS_FOR_A_GROUP, MAX_ASPECTS = 40, 5, 120
 QUOTED_GROUPS = 40  # the largest
-N_CANDIDATES = 8  # quotes kept for each aspect and side, since some turn out to be alike
+N_CANDIDATES = 6  # quotes kept for each aspect and side, since some turn out to be alike
 QUOTE_CHARACTERS = (0, 30, 90, 240)  # a quote's merit rises between the first two lengths, and falls between the last
 CONTRADICTION = 1.0  # the merit that a quote loses if its whole text, or its rating, is on the other side
 
@@ -72,14 +72,17 @@ def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None
     grouped = None if groups is None else Tally(survey.grouped, groups.codes, len(groups.names), len(terms))
     complaints_by_era = np.zeros((len(terms), 2), np.int64)
     rated_sides = np.zeros_like(survey.sides) if survey.ratings is None else survey.ratings.sides
-    for first_row, batch in survey.corpus if terms else ():
-        found = aspects(batch, terms, model, n_threads=n_threads)
+
+    def read(first_row: int, batch: Any, threads: int) -> np.ndarray:
+        found = aspects(batch, terms, model, n_threads=threads)
         mentions = np.zeros(len(found.row), MENTION)
         mentions["row"], mentions["start"], mentions["end"] = found.row + first_row, found.start, found.end
         mentions["aspect"] = np.fromiter(map(codes.__getitem__, found.aspect.tolist()), np.int32, len(mentions))
         mentions["side"] = np.where((sides := side_codes(found.label)) < len(LABELS), sides, NEUTRAL)
         mentions["merit"] = _merits(mentions, found.score, survey.sides, rated_sides)
-        mentions = _best_of_each_text(mentions, len(terms))
+        return _best_of_each_text(mentions, len(terms))
+
+    for mentions in survey.corpus.map(read, model, n_threads) if terms else ():
         whole.add(mentions)
         if grouped is not None:
             grouped.add(mentions)

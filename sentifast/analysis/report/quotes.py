@@ -11,7 +11,7 @@ from sentifast.text import ENGLISH
 MAX_QUOTE_CHARACTERS = 280
 N_QUOTES = 3  # for each aspect and side
 
-_SPACES_AND_CONTROLS = re.compile(r"(?:[\s\x00-\x1f\x7f-\x9f]|<br ?/?>)+")
+_CONTROLS_AND_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f]|<br ?/?>")
 _HALF_CHARACTERS = re.compile("[\ud800-\udfff]")
 
 
@@ -22,7 +22,7 @@ def whole_characters(text: str) -> str:
 
 def tidy(text: str, limit: int = MAX_QUOTE_CHARACTERS) -> str:
     """A text on one line, and cut short if it is long."""
-    line = _SPACES_AND_CONTROLS.sub(" ", text).strip()
+    line = " ".join(_CONTROLS_AND_BREAKS.sub(" ", text).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

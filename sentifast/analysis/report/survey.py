@@ -68,7 +68,7 @@ class Survey:
         model: Any,
         n_threads: int | None,
     ) -> Self:
-        parts = (_read_batch(batch, model, n_threads) for _, batch in corpus)
+        parts = corpus.map(lambda _, batch, threads: _read_batch(batch, model, threads), model, n_threads)
         sides, scores, hashes, is_stock = map(np.concatenate, zip(*parts, strict=True))
         # The same words with another date or rating are another person's, or a second visit.
         circumstances = [] if calendar is None else [calendar.days]
