@@ -1,5 +1,6 @@
 """The second pass over the texts: how many praise and blame each aspect, and the most telling quotes."""
 
+from bisect import bisect_left, bisect_right
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from sentifast.analysis.aspects import aspects, find_aspects
 from sentifast.analysis.aspects.terms import as_groups
 from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 
+from sentifast.analysis.report.figures import count_pairs
 from sentifast.analysis.report.survey import Scope, Survey, side_codes
 
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 1_000_000  # in which the aspects are found
@@ -14,11 +16,10 @@ N_ASPECTS, N_ASPECTS_FOR_A_GROUP, MAX_ASPECTS = 40, 5, 120
 QUOTED_GROUPS = 40  # the largest
 N_CANDIDATES = 6  # quotes kept for each aspect and side, since some turn out to be alike
 QUOTE_CHARACTERS = (0, 30, 90, 240)  # a quote's merit rises between the first two lengths, and falls between the last
-CONTRADICTION = 1.0  # the merit that a quote loses if its whole text, or its rating, is on the other side
+MERIT_STEPS = 1 << 12  # merits are whole numbers below this, so that one sort orders by key and merit
 
-MENTION = np.dtype(
-    [("row", "i8"), ("aspect", "i4"), ("side", "i1"), ("start", "i8"), ("end", "i8"), ("merit", "f4"), ("key", "i8")]
-)
+# `key` numbers a mention's group, aspect and side together.
+MENTION = np.dtype([(name, np.int64) for name in ("row", "aspect", "side", "start", "end", "merit", "key")])
 
 
 class Tally:
@@ -29,12 +30,12 @@ class Tally:
         self.texts = np.zeros((n_groups, n_aspects), np.int32)
         self.by_side = np.zeros((n_groups, n_aspects, len(LABELS)), np.int32)
         self.wordings = np.zeros_like(self.by_side)  # the same, with texts of the same words counted once
-        self.quotes = np.empty(0, MENTION)  # by group, aspect and side, the best first
-        self._merit_to_beat = np.full((min(n_groups, QUOTED_GROUPS), n_aspects, len(LABELS)), -np.inf, np.float32)
+        self._quotes = [np.empty(0, MENTION)]  # the best so far, and then the challengers from each later batch
+        self._merit_to_beat = np.full(min(n_groups, QUOTED_GROUPS) * n_aspects * len(LABELS), -1)
 
     def add(self, mentions: np.ndarray) -> None:
         """`mentions` are sorted by row and aspect, and hold each side of those at most once."""
-        mentions = mentions[self._scope.counted[mentions["row"]]]
+        mentions = mentions.compress(self._scope.counted[mentions["row"]])
         rows, topics = mentions["row"], mentions["aspect"]
         cells = self._groups[rows].astype(np.int64) * self.texts.shape[1] + topics
         mentions["key"] = keys = cells * len(LABELS) + mentions["side"]
@@ -42,19 +43,25 @@ class Tally:
         np.add.at(self.texts.ravel(), cells[_run_starts(rows, topics)], one)
         np.add.at(self.by_side.ravel(), keys, one)
         np.add.at(self.wordings.ravel(), keys[is_fresh], one)
-        self._keep_best(mentions[is_fresh & (mentions["side"] != NEUTRAL) & (keys < self._merit_to_beat.size)])
 
-    def _keep_best(self, mentions: np.ndarray) -> None:
-        merit_to_beat = self._merit_to_beat.ravel()
-        pool = np.concatenate([self.quotes, mentions[mentions["merit"] > merit_to_beat[mentions["key"]]]])
-        pool = pool[np.lexsort((-pool["merit"], pool["key"]))]
+        quotable = mentions.compress(is_fresh & (mentions["side"] != NEUTRAL) & (keys < len(self._merit_to_beat)))
+        self._quotes.append(quotable.compress(quotable["merit"] > self._merit_to_beat[quotable["key"]]))
+        if sum(map(len, self._quotes[1:])) > len(self._quotes[0]):
+            self._keep_best()
+
+    def _keep_best(self) -> None:
+        pool = np.concatenate(self._quotes)
+        pool = pool.take(_best_first(pool["key"], pool["merit"]))
         places = np.arange(len(pool)) - pool["key"].searchsorted(pool["key"])
-        self.quotes, last = pool[places < N_CANDIDATES], pool[places == N_CANDIDATES - 1]
-        merit_to_beat[last["key"]] = last["merit"]
+        self._quotes, last = [pool.compress(places < N_CANDIDATES)], pool.compress(places == N_CANDIDATES - 1)
+        self._merit_to_beat[last["key"]] = last["merit"]
 
     def candidates(self, group: int, aspect: int, side: int) -> np.ndarray:
-        key = np.ravel_multi_index((group, aspect, side), self.by_side.shape)
-        return self.quotes[slice(*self.quotes["key"].searchsorted([key, key + 1]))]
+        """The best first."""
+        if len(self._quotes) > 1:
+            self._keep_best()
+        quotes, key = self._quotes[0], np.ravel_multi_index((group, aspect, side), self.by_side.shape)
+        return quotes[bisect_left(quotes["key"], key) : bisect_right(quotes["key"], key)]
 
 
 class Tallies(NamedTuple):
@@ -87,8 +94,8 @@ def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None
         if grouped is not None:
             grouped.add(mentions)
         rows = mentions["row"]
-        complaints = mentions[(mentions["side"] == NEGATIVE) & survey.whole.counted[rows] & (eras[rows] >= 0)]
-        np.add.at(complaints_by_era, (complaints["aspect"], eras[complaints["row"]]), 1)
+        is_complaint = (mentions["side"] == NEGATIVE) & survey.whole.counted[rows]
+        complaints_by_era += count_pairs(mentions["aspect"][is_complaint], len(terms), eras[rows[is_complaint]], 2)
     return Tallies(terms, whole, grouped, complaints_by_era)
 
 
@@ -105,19 +112,23 @@ def _find_aspects(survey: Survey, model: Any, n_threads: int | None) -> dict[str
 
 
 def _merits(mentions: np.ndarray, scores: np.ndarray, text_sides: np.ndarray, rated_sides: np.ndarray) -> np.ndarray:
-    """A telling quote is strongly worded, long enough to say why, and borne out by the rest of its review."""
+    """A telling quote is strongly worded, long enough to say why, and not gainsaid by its review or rating."""
     rows, signs = mentions["row"], mentions["side"] - NEUTRAL
     other_side = np.where(signs < 0, POSITIVE, NEGATIVE)
-    contradictions = (text_sides[rows] == other_side).astype(np.int8) + (rated_sides[rows] == -signs)
     fit = np.interp(mentions["end"] - mentions["start"], QUOTE_CHARACTERS, (0, 1, 1, 0))
-    return abs(scores) + fit - CONTRADICTION * contradictions
+    virtues = np.nan_to_num(abs(scores)), fit, text_sides[rows] != other_side, rated_sides[rows] != -signs
+    return sum(virtues, np.zeros(len(rows))) / len(virtues) * (MERIT_STEPS - 1)
 
 
 def _best_of_each_text(mentions: np.ndarray, n_aspects: int) -> np.ndarray:
     """A text that praises the screen twice is one text in its praise."""
     keys = (mentions["row"] * n_aspects + mentions["aspect"]) * len(LABELS) + mentions["side"]
-    order = np.lexsort((-mentions["merit"], keys))
-    return mentions[order[_run_starts(keys[order])]]
+    order = _best_first(keys, mentions["merit"])
+    return mentions.take(order[_run_starts(keys[order])])
+
+
+def _best_first(keys: np.ndarray, merits: np.ndarray) -> np.ndarray:
+    return np.argsort(keys * MERIT_STEPS - merits, kind="stable")
 
 
 def _run_starts(*columns: np.ndarray) -> np.ndarray:
