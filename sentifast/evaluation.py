@@ -158,7 +158,7 @@ class Evaluation:
         ratings = class_ratings(self._classes) if len(self._classes) > 2 else None
         if ratings is not None and threshold is not None:
             return ["positive" if rating >= threshold else "negative" for rating in ratings]
-        return list(map(_side, self._polarities))
+        return list(map(_side, np.asarray(self._polarities)))
 
 
 def _side(polarity: float) -> str:

@@ -31,7 +31,7 @@ def on_cluster(model: SentimentVectors, address: str, folder: str | None) -> Sen
                 return super().fit(*_spool(batches, shared))
 
     copy = ClusterVectors()
-    vars(copy).update(vars(model))
+    copy.__dict__.update(vars(model))
     return copy
 
 

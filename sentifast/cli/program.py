@@ -14,7 +14,8 @@ import click
 from sentifast.cli.output import note
 from sentifast.highlight import printable
 
-_WITHOUT_PANDAS = ("analyze", "predict", "evaluate", "terms")
+_SECONDS_TO_CLEAN_UP = 5
+_WITHOUT_PANDAS = ("analyze", "report", "predict", "evaluate", "terms")
 
 
 class _NoPandas:
@@ -31,7 +32,7 @@ class Program(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run as a process of its own, rather than inside another program."""
         self._owns_process = True
-        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that temporary files go
+        signal.signal(signal.SIGTERM, _terminate)
         return super().__call__(*args, **kwargs)
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
@@ -55,6 +56,12 @@ class Program(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def _terminate(number: int, frame: object) -> None:
+    """End by an exception, so that temporary files are removed. The alarm ends a thread stuck behind a full pipe."""
+    signal.alarm(_SECONDS_TO_CLEAN_UP)
+    sys.exit(128 + number)
 
 
 def _refuse_repeats(command: click.Command, args: list[str]) -> None:

@@ -3,7 +3,6 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sentifast.cli.inputs import Source
 from sentifast.cli.output import note
 from sentifast.highlight import printable
+from sentifast.runtime import resolve_threads
 from sentifast.tables import open_writer, unique_names
 
 if TYPE_CHECKING:
@@ -43,8 +43,11 @@ class Destination:
         stream: Any = _Terminal() if sys.stdout.isatty() else sys.stdout.buffer
         return open_writer(stream if self.path == "-" else self.path, "jsonl" if self.as_json else None, raw=self.raw)
 
-    def write(self, source: Source, results_of: Callable[["pa.StringArray"], Results]) -> None:
-        """Reading, the model and writing each take a batch at the same time."""
+    def write(self, source: Source, results_of: Callable[["pa.StringArray"], Results], threads: int | None) -> None:
+        """Given more than one thread, reading, the model and writing each take a batch at the same time."""
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        in_flight = BATCHES_IN_FLIGHT if resolve_threads(threads) > 1 else 0
         written: deque[Future[None]] = deque()
 
         def finish(data: "pa.RecordBatch", results: Future[Results]) -> None:
@@ -54,7 +57,7 @@ class Destination:
             for batch in source.batches(size=self.batch_size):
                 written.append(writer.submit(finish, batch.data, model.submit(results_of, source.texts_of(batch))))
                 # A live pipe may be silent for long, so a lone row is finished before the next is awaited.
-                while len(written) > (BATCHES_IN_FLIGHT if len(batch) > 1 else 0):
+                while len(written) > (in_flight if len(batch) > 1 else 0):
                     written.popleft().result()
             for pending in written:
                 pending.result()

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from sentifast.formats.vader import read_vader, vader_lines
+from sentifast.missing import is_missing
 from sentifast.runtime import StrPath
 from sentifast.storage import PathOrFile, name_of, reading, writing
 from sentifast.tables import Table, open_table
-from sentifast.tables.cells import escape_word, is_blank, number, plain, unescape_word
+from sentifast.tables.cells import escape_word, number, unescape_word
+from sentifast.targets import plain
 
 _WORD = ("word", "term", "token", "seed")
 _POLARITY = ("polarity", "score", "valence", "weight", "label", "sentiment", "sign")
@@ -127,7 +129,7 @@ def read_edges(path: StrPath, *, encoding: str = "utf-8") -> Iterator[tuple[str,
             table.index(_WEIGHT)  # raises: under another name, the signs would be lost in silence
         for line, cells in table:
             source, target = _word(table, line, cells[source_at]), cells[target_at]
-            if _is_total(source) and (is_blank(target) or str(target).strip().isdigit() or _is_total(str(target))):
+            if _is_total(source) and (is_missing(target) or str(target).strip().isdigit() or _is_total(str(target))):
                 raise table.error(line, f"{source!r} is a row of totals; delete it")
             weight = 1.0 if weight_at is None else _value(table, line, cells[weight_at])
             edges.append((source, _word(table, line, target), weight))
@@ -148,7 +150,7 @@ def _may_be_header(edges: list[tuple[str, str, float]]) -> bool:
 
 
 def _word(table: Table, line: int, cell: Any) -> str:
-    if is_blank(cell):
+    if is_missing(cell):
         raise table.error(line, "a word is missing")
     return unescape_word(str(cell).strip())
 

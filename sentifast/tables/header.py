@@ -2,11 +2,12 @@
 
 import re
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sentifast.tables.cells import is_blank, plain
+from sentifast.missing import is_missing
 
 Column = str | tuple[str, ...]  # a name, or the names to try in turn
 HEAD = 50  # how far down a header may be
@@ -18,7 +19,7 @@ def spellings(column: Column) -> tuple[str, ...]:
 
 
 def name_key(name: Any) -> str:
-    return re.sub(r"[ _\-\ufeff]", "", plain(name))
+    return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
 def positions(names: Sequence[Any], column: Column) -> list[int]:
@@ -77,7 +78,7 @@ def header_above(above: Sequence[Sequence[Any]], row: Sequence[Any], wanted: Seq
         if not _filled(cells) and not holds_numbers:
             break
         # The first name may be missing, where pandas and R write their index.
-        is_full = len(cells) >= max(len(row), 2) and not any(map(is_blank, cells[1:]))
+        is_full = len(cells) >= max(len(row), 2) and not any(map(is_missing, cells[1:]))
         if is_full and not any(map(_starts_with_digit, cells)):
             header = cells
     return header
@@ -90,7 +91,7 @@ def note_title(source: str, lines: Iterable[str]) -> None:
 
 
 def _filled(cells: Iterable[Any]) -> list[str]:
-    return [str(cell) for cell in cells if not is_blank(cell)]
+    return [str(cell) for cell in cells if not is_missing(cell)]
 
 
 def _starts_with_digit(cell: Any) -> bool:

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentifast.tables.arrays import column_of
-from sentifast.tables.cells import plain
 from sentifast.tables.delimited import is_header
 from sentifast.tables.header import HEAD
 from sentifast.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Block, Table
 from sentifast.tables.text_files import TextFile, text_lines
+from sentifast.targets import plain
 
 _UNLABELLED_FOLDERS = ("unsup", "unlabeled", "unlabelled", "unrated")
 _SYSTEM_FILES = ("Thumbs.db", "desktop.ini")
@@ -23,6 +23,7 @@ _NAMES = re.compile(r'("?\w[\w .-]{0,40}"?)?([,;\t]"?[^\W\d][\w .-]{0,40}"?)+')
 
 def read_lines(text: TextFile, name: str, is_certain: bool, batch_rows: int | None) -> Table:
     """A table of one column. Unless the format `is_certain`, signs of a header in the first lines are an error."""
+    seen_text = False
 
     def refuse_header(lines: list[str], first: int) -> None:
         nonlocal seen_text
@@ -42,7 +43,6 @@ def read_lines(text: TextFile, name: str, is_certain: bool, batch_rows: int | No
             yield [lines], range(first, first + len(lines)).__getitem__
             first += len(lines)
 
-    seen_text = False
     return Table(text.source, [name], blocks(), has_header=False)
 
 

@@ -62,7 +62,7 @@ def open_table(
             text = stack.enter_context(open_text(path, encoding))
             kind = kind or _format_by_content(text, wanted, may_be_lines or list(wanted) == ["text"])
             table = _read_text(text, wanted, kind, format, namer, batch_rows)
-        for column in wanted:
+        for column in wanted if table.has_header else ():
             table.index(column)
         yield table
 

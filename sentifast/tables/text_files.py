@@ -74,7 +74,8 @@ class TextFile:
     def take_block(self, n_lines: int | None = None) -> bytes:
         """The next lines in UTF-8: a batch's worth, and no more than `n_lines`. At the end it is empty."""
         if n_lines:
-            lines, size = [], 0
+            lines: list[str] = []
+            size = 0
             while len(lines) < n_lines and size < BATCH_CHARACTERS and (line := self.take_line()):
                 lines.append(line)
                 size += len(line)

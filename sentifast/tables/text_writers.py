@@ -12,6 +12,7 @@ from sentifast.tables.cells import FORMULA_STARTS
 
 # A signed amount such as -5, -1,234.50, +5% or -$3. With no name or operator in it, it can run nothing.
 _AMOUNT = r"^[+-][$€£¥]?[.,]?[0-9][0-9.,' \x{a0}\x{202f}]*([eE][+-]?[0-9]+)?[%$€£¥]? *$"
+_STARTS_FORMULA = np.array([chr(byte) in FORMULA_STARTS for byte in range(256)])
 
 
 class DelimitedWriter:
@@ -71,7 +72,7 @@ def _holding(cells: pa.StringArray, characters: str) -> np.ndarray:
 def _formulas(cells: pa.StringArray) -> np.ndarray:
     bounds, data = _contents(cells)
     found = np.diff(bounds) > 0
-    found[found] = np.isin(data[bounds[:-1][found]], [ord(start) for start in FORMULA_STARTS])
+    found[found] = _STARTS_FORMULA[data[bounds[:-1][found]]]
     if found.any():
         found[found] = ~as_mask(pc.match_substring_regex(cells.filter(found), _AMOUNT))
     return found

@@ -179,11 +179,14 @@ def test_a_cluster_gives_the_local_result(run, small_batches):
         assert run.json(*TRAIN, "--dimensions", 6, *on_cluster)["held_out_accuracy"] == 1
 
 
-def test_copies_are_counted(run, rows, write_table):
-    once = run.json(*TRAIN)
-    twice = run.json("train", "reviews.csv", "reviews.csv", "-o", "new.sf")
-    assert twice["copies"] == once["copies"] + len(rows) and twice["held_out"] == once["held_out"]
-    assert f"{twice['copies']} texts are copies" in run("train", "reviews.csv", *TRAIN[1:]).stdout
+def test_copies_are_counted_and_flatter_no_figure(run, write_table):
+    words = np.random.default_rng(0).integers(5000, size=(100, 12))
+    rows = [[" ".join(f"w{word}" for word in text), "ab"[number % 2]] for number, text in enumerate(words)]
+    write_table("reviews.csv", rows + rows[::2] * 5, ["text", "label"])
+    report = run(*TRAIN).stdout
+    assert (
+        "250 texts are copies" in report and "on 100 texts (always guessing the commonest label gives 50.0%)" in report
+    )
 
 
 @pytest.mark.parametrize("options", [["--vectors-only", "--dimensions", 4], ["--threshold", 4], []])

@@ -32,22 +32,22 @@ def analyze(source: Source, model: str, destination: Destination, threads: int |
     if are_texts and destination.path == "-":
         return _show(list(source.files), analyzer, destination.as_json)
 
-    import numpy as np
     import pyarrow as pa
 
     unjudged = Unjudged()
 
     def results(texts: pa.StringArray) -> Results:
         found = sentifast.analyze(texts, analyzer, n_threads=threads)
-        unjudged.add(texts, np.equal(found.label, None))
-        return {**found, "label": pa.array(found.label, pa.string())}
+        labels = pa.array(found.label, pa.string())
+        unjudged.add(texts, labels.is_null().to_numpy(zero_copy_only=False))
+        return {**found, "label": labels}
 
     if are_texts:
         with destination.open() as write:
             texts = pa.array(source.files)
             write(with_results(pa.record_batch({"text": texts}), results(texts)))
     else:
-        destination.write(source, results)
+        destination.write(source, results, threads)
     unjudged.report()
 
 

@@ -25,7 +25,7 @@ LINKS_PER_WORD = 10
 @options.threads
 @options.as_json
 def bench(repeats: int, threads: int | None, as_json: bool, **shape: int) -> None:
-    """Time the compiled kernels against NumPy, on random data of your shape."""
+    """Time the kernels against NumPy, on random data of your shape."""
     from sentifast.runtime import config, resolve_threads
 
     machine = config() | {"threads": resolve_threads(threads)}

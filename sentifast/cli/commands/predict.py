@@ -40,7 +40,7 @@ def predict(
     if kind == "lexicon":
         if min_confidence or probabilities:
             raise ValueError("a lexicon gives no probabilities; `sentifast train --lexicon` makes a classifier of it")
-        return destination.write(source, lambda texts: _tally(predictor, texts, threads))
+        return destination.write(source, lambda texts: _tally(predictor, texts, threads), threads)
 
     classes, unjudged = pa.array(predictor.classes.tolist()), Unjudged()
     ratings = class_ratings(predictor.classes) if len(classes) > 2 else None
@@ -62,7 +62,7 @@ def predict(
             columns["predicted_rating"] = shares @ ratings
         return columns
 
-    destination.write(source, results)
+    destination.write(source, results, threads)
     unjudged.report()
 
 

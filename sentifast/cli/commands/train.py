@@ -78,7 +78,7 @@ def train(output: str, as_json: bool, **settings: Any) -> None:
         summaries = [_about_labels(texts, ratings.labels.counts()), _about_vectors(model, ratings.ratings)]
     else:
         model, labels = fits.classifier()
-        summaries = [_about_labels(texts, labels.counts(), fits.threshold), _about_classifier(model, labels.counts())]
+        summaries = [_about_labels(texts, labels.counts(), fits.threshold), _about_classifier(model)]
     model.save(output)
 
     seconds = time.perf_counter() - start
@@ -133,7 +133,7 @@ def _about_vectors(model: Any, ratings: dict[Any, float]) -> Summary:
     return lines, {"words": len(vectors), "dimensions": vectors.vector_size, "losses": losses}
 
 
-def _about_classifier(model: Any, counts: dict[Any, int]) -> Summary:
+def _about_classifier(model: Any) -> Summary:
     predictor, classes = model.predictor_, model.classes_.tolist()
     positive, negative = (None if at is None else classes[at] for at in (predictor.positive, predictor.negative))
     if positive is None or negative is None:
@@ -145,7 +145,7 @@ def _about_classifier(model: Any, counts: dict[Any, int]) -> Summary:
     if model.n_copies_:
         lines.append(f"{model.n_copies_:,} texts are copies or near-copies of others, and are held out with them.")
     if model.n_held_out_:
-        commonest = max(counts.values()) / sum(counts.values())
+        commonest = model.predict_proba([""]).max()  # a blank text gets the classes' shares, with copies counted once
         lines.append(
             f"Held-out accuracy: {model.held_out_accuracy_:.1%} on {model.n_held_out_:,} texts "
             f"(always guessing the commonest label gives {commonest:.1%})."
