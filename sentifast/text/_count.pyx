@@ -17,6 +17,12 @@ from sentifast.runtime import even_slices, row_slices
 
 cdef enum:
     MIN_WORK = 1 << 14  # tokens that make a second thread worth waking
+    # With this many columns for each token, and few tokens, sorting costs less than clearing scratch memory.
+    SORT_COLUMNS = 64
+    MAX_SORTED = 1 << 20
+    # Entries after each thread's scratch, so that no two threads share a cache line.
+    COUNT_PADDING = 32
+    BIT_PADDING = 18
 
 cdef struct Columns:
     const int32_t* of_id
@@ -140,13 +146,13 @@ def count_rows(const int32_t[::1] id_view, offset_array, const int32_t[::1] of_i
     cdef Columns columns = Columns(NULL, 0, n_columns)
     if of_id is not None:
         columns = Columns(&of_id[0], of_id.shape[0], n_columns) if of_id.shape[0] else Columns(NULL, 0, 0)
-    if n_ids < min(n_columns // 64, 1 << 20):
+    if n_ids < min(n_columns // SORT_COLUMNS, <uint32_t>MAX_SORTED):
         return count_by_sorting(ids, offsets, columns)
 
     n_threads = useful_threads(n_threads, n_ids, n_columns)
-    scratch = np.zeros((n_threads, n_columns + 32), np.uint32)
+    scratch = np.zeros((n_threads, n_columns + COUNT_PADDING), np.uint32)
     cdef uint32_t[:, ::1] counts = scratch
-    cdef uint64_t[:, ::1] used = np.zeros((n_threads, n_columns // 64 + n_columns // 4096 + 18), np.uint64)
+    cdef uint64_t[:, ::1] used = np.zeros((n_threads, n_columns // 64 + n_columns // 4096 + BIT_PADDING), np.uint64)
     indptr_array = np.zeros(n_rows + 1, np.int64)
     cdef int64_t[::1] indptr = indptr_array
     for first, last in row_slices(offset_array):

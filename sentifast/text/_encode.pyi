@@ -13,5 +13,4 @@ def encode(
     split: bool,
     as_tokens: Callable[[Any, int], Iterable[str]],
     n_threads: int,
-    respell: Callable[[str], str] | None,
 ) -> tuple[np.ndarray, np.ndarray, bool]: ...

@@ -26,6 +26,9 @@ cdef enum:
     MAX_CHUNK = 1 << 19
     CHUNKS_PER_THREAD = 8
 
+# Room for ids grows to what the rows so far suggest for all, with some to spare, within these factors.
+cdef double SPARE = 1.5, MIN_GROWTH = 2, MAX_GROWTH = 32
+
 cdef struct Chunk:
     Py_ssize_t first  # its texts within the batch
     Py_ssize_t last
@@ -102,7 +105,6 @@ cdef void write_chunk(const Chunk* chunk, int32_t* result, int64_t* ends) noexce
 cdef class Encoder:
     cdef Table* table
     cdef bint grow, punctuation, has_split
-    cdef object respell
     cdef int n_threads
     cdef Py_ssize_t expected_rows
     cdef Chunk* chunks
@@ -134,7 +136,8 @@ cdef class Encoder:
             larger[:self.n_rows + 1] = 0 if self.offset_array is None else self.offset_array[:self.n_rows + 1]
             self.offsets = self.offset_array = larger
         if self.id_array is None or n_ids >= self.ids.shape[0]:
-            growth = 1 if n_rows == self.expected_rows else min(max(1.5 * self.expected_rows / max(n_rows, 1), 2), 32)
+            likely = SPARE * self.expected_rows / max(n_rows, 1)
+            growth = 1 if n_rows == self.expected_rows else min(max(likely, MIN_GROWTH), MAX_GROWTH)
             larger = np.empty(<Py_ssize_t>(n_ids * growth) + 1, "i4")
             if self.n_ids:
                 larger[:self.n_ids] = self.id_array[:self.n_ids]
@@ -212,8 +215,6 @@ cdef class Encoder:
                     raise MemoryError
             else:
                 word = find(self.table, span)
-                if word < 0 and self.respell is not None:
-                    word = find(self.table, span_of(self.respell(token), &self.scratch))
             self.ids[self.n_ids] = word
             self.n_ids += 1
         self.n_rows += 1
@@ -221,12 +222,11 @@ cdef class Encoder:
         PyErr_CheckSignals()
 
 
-def encode(documents, WordTable words not None, bint grow, bint punctuation, bint split, as_tokens, int n_threads,
-           respell):
+def encode(documents, WordTable words not None, bint grow, bint punctuation, bint split, as_tokens, int n_threads):
     """The ids of all tokens end to end, each document's offset in them, and whether any text was split.
 
     New words are added to `words` if `grow`, and else have the id -1. If `split`, texts go to the built-in tokenizer.
-    Any other document goes through `as_tokens(document, row)`, and its unknown tokens through `respell` if given.
+    Any other document goes through `as_tokens(document, row)`.
     """
     cdef Encoder encoder = Encoder()
     cdef Py_ssize_t row
@@ -236,7 +236,7 @@ def encode(documents, WordTable words not None, bint grow, bint punctuation, bin
     encoder.n_chunks = n_threads * CHUNKS_PER_THREAD
     encoder.table, encoder.grow, encoder.punctuation = &words.table, grow, punctuation
     encoder.n_threads, encoder.expected_rows = n_threads, length_hint(documents)
-    encoder.strings, encoder.respell = [], respell
+    encoder.strings = []
     encoder.batch_work = 4 * MIN_CHUNK if grow else <Py_ssize_t>MAX_CHUNK * encoder.n_chunks
     if split and isinstance(documents, Texts):
         encoder.column = documents

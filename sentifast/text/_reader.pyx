@@ -4,11 +4,11 @@ Written words become tokens with roles, phrases are replaced, and then the few t
 rules. An ordinary token meets no branch that is hard to predict.
 """
 
-from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memmove, memset
 
-from sentifast.text._base cimport OUT_OF_MEMORY, reserve
+from sentifast.text._base cimport OUT_OF_MEMORY, lowest_bit, reserve
 from sentifast.text._phrases cimport Rewrite, add_phrase, close_phrases, longest_phrase, may_start, open_phrases
 from sentifast.text._respell cimport token_of
 from sentifast.text._roles cimport PUNCTUATION, SENTENCE_MARK
@@ -155,7 +155,7 @@ cdef inline int32_t reported(int32_t word, int32_t n_known, const int32_t* stand
 
 
 cdef int interpret(Reader reader, Document* document) noexcept nogil:
-    cdef Py_ssize_t size = document.size, n_acting = 0, i
+    cdef Py_ssize_t size = document.size, n_acting = 0, block, i
     cdef Py_ssize_t token_bytes = 2 * sizeof(int32_t) + sizeof(float) + sizeof(uint8_t)
     if size > INT32_MAX or not reserve(&document.results, size * token_bytes):
         return OUT_OF_MEMORY
@@ -167,12 +167,18 @@ cdef int interpret(Reader reader, Document* document) noexcept nogil:
     cdef const int32_t* stand_ins = reader.stand_ins
     cdef int32_t n_known = reader.speller.n_known
     cdef uint32_t roles
-    for i in range(size):
-        roles = tokens[i].roles
-        ids[i] = reported(tokens[i].word, n_known, stand_ins)
-        flags[i], weights[i] = MARK * (roles & PUNCTUATION != 0), 1
-        acting[n_acting] = i
-        n_acting += roles & ACTS != 0
+    cdef uint64_t acts
+    for block in range(0, size, 64):
+        acts = 0  # a bit for each token: a store to a place that depends on the roles would hold up the next loads
+        for i in range(block, min(block + 64, size)):
+            roles = tokens[i].roles
+            ids[i] = reported(tokens[i].word, n_known, stand_ins)
+            flags[i], weights[i] = MARK * (roles & PUNCTUATION != 0), 1
+            acts |= <uint64_t>(roles & ACTS != 0) << (i & 63)
+        while acts:
+            acting[n_acting] = block + lowest_bit(acts)
+            n_acting += 1
+            acts &= acts - 1
     reader.rules.apply(tokens, acting, n_acting, flags, weights)
     for i in range(n_acting):  # a polar intensifier may have become another word
         ids[acting[i]] = reported(tokens[acting[i]].word, n_known, stand_ins)

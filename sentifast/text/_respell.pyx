@@ -12,7 +12,7 @@ from libc.string cimport memcmp, memcpy
 
 from sentifast.text._base cimport reserve
 from sentifast.text._inflect cimport BASE_ROOM
-from sentifast.text._roles cimport INFLECTED, RESPELT, STOP_WORD
+from sentifast.text._roles cimport INFLECTED, NEGATING_AFFIX, RESPELT, STOP_WORD
 from sentifast.text._table cimport OVERREAD, find, spelling
 
 
@@ -24,7 +24,9 @@ cdef enum:
     # A hashtag is cut into as few words as possible, and then into as unequal ones as possible.
     MAX_PIECE = 20
     MIN_PIECE = 3  # a shorter word must be a function word
-    MIN_PART = 4  # letters on each side, when only the first word is known
+    # When only the first word is known, it and the rest need these many letters: "painless" is not "pain".
+    MIN_OPENING = 4
+    MIN_REST = 5
     PIECE_COST = 1 << 13
     NO_CUT = 1 << 30
 
@@ -131,9 +133,11 @@ cdef class Speller:
                 if start and cost[start + size] == NO_CUT:
                     continue
                 token = self.look_up(Span(word.start + start, size))
-                if token.word < 0 or (size < MIN_PIECE and not token.roles & ~INFLECTED):
+                if token.word < 0 or token.roles & NEGATING_AFFIX:
                     continue
-                if start == 0 and MIN_PART <= size <= n - MIN_PART:
+                if size < MIN_PIECE and not token.roles & ~INFLECTED:
+                    continue
+                if start == 0 and MIN_OPENING <= size <= n - MIN_REST:
                     opening = token
                 total = cost[start + size] + PIECE_COST - size * size
                 if cost[start + size] != NO_CUT and total < cost[start]:

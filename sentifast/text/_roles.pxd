@@ -20,7 +20,8 @@ cdef enum:  # the same bits as Role in binding.py
     STOP_WORD = 1 << 13
     ADJECTIVE = 1 << 14
     RESPELT = 1 << 15  # it has another spelling, or is unknown
-    INFLECTED = 1 << 16  # of a token: its id is that of its base form
+    NEGATING_AFFIX = 1 << 16
+    INFLECTED = 1 << 17  # of a token: its id is that of its base form
 
 cdef enum:  # a token's flags once it is read; the same bits as Flag in reader.py
     NEGATED = 1

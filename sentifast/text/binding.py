@@ -42,6 +42,7 @@ class Role(IntFlag):
     STOP_WORD = auto()
     ADJECTIVE = auto()
     RESPELT = auto()
+    NEGATING_AFFIX = auto()
 
 
 class Idiom(NamedTuple):
@@ -76,6 +77,7 @@ def _roles(language: Language) -> dict[str, int]:
         Role.LIGHT: language.light_words,
         Role.STOP_WORD: language.stop_words,
         Role.ADJECTIVE: language.adjectives,
+        Role.NEGATING_AFFIX: [*language.negating_prefixes, *(suffix for suffix, _ in language.negating_suffixes)],
     }
     roles: dict[str, int] = defaultdict(int)
     for role, words in members.items():

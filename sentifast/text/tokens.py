@@ -1,7 +1,7 @@
 """Documents as word ids."""
 
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -124,20 +124,19 @@ def encode_with(
     tokenizer: Tokenizer | None,
     punctuation: bool,
     n_threads: int | None,
-    respell: Callable[[str], str] | None = None,
 ) -> Tokens:
     if tokenizer is not None and not callable(tokenizer):
         raise TypeError(f"tokenizer must be None or a function from a text to its tokens, not {tokenizer!r}")
     read = partial(as_tokens, tokenizer=tokenizer)
     threads, split = resolve_threads(n_threads), tokenizer is None
     column = as_column(documents)
-    ids, offsets, has_split = _encode.encode(column, words, grow, punctuation, split, read, threads, respell)
+    ids, offsets, has_split = _encode.encode(column, words, grow, punctuation, split, read, threads)
     return Tokens(ids, offsets, words, punctuation, lacks_marks=has_split and not punctuation)
 
 
 def add_words(table: WordTable, words: list[str]) -> np.ndarray:
     """The id of each word, as it is spelt, in a table that gains those it lacks."""
-    return _encode.encode([words], table, True, False, False, as_tokens, 1, None)[0]
+    return _encode.encode([words], table, True, False, False, as_tokens, 1)[0]
 
 
 def require_punctuation(tokens: Tokens) -> Tokens:

@@ -1,6 +1,6 @@
 """A fixed list of words to count."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,21 +49,11 @@ class Vocabulary:
         tokenizer: Tokenizer | None = None,
         punctuation: bool = False,
         n_threads: int | None = None,
-        respell: Callable[[str], str] | None = None,
     ) -> Tokens:
-        """Tokens whose ids are positions in this vocabulary, and -1 for every other word.
-
-        `respell` gives a second spelling to try for an unknown word of a list, of a `Tokens` or of `tokenizer`.
-        """
+        """Tokens whose ids are positions in this vocabulary, and -1 for every other word."""
         if not isinstance(documents, Tokens):
-            return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads, respell)
-        if documents.words is self.words:
-            return documents
-        columns = self.columns(documents)
-        if respell:
-            for word in np.flatnonzero(columns < 0).tolist():
-                columns[word] = self.words.find(respell(documents.words[word]))
-        return documents.renumber(columns, self.words)
+            return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads)
+        return documents if documents.words is self.words else documents.renumber(self.columns(documents), self.words)
 
     def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":
         """A float32 matrix with a row for each text, token list or document of a `Tokens`, and a column a word."""

@@ -1,3 +1,7 @@
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +10,7 @@ from hypothesis import strategies as st
 
 import sentifast as sf
 from sentifast import storage
+from sentifast.text import Language, encode
 
 LEXICON = sf.Lexicon({"good": 1, "bad": -1, "love": 0.5, "stun": 0.25, "Happy": 0.75, "not": -0.5, ":)": 0.5})
 
@@ -156,3 +161,37 @@ def test_seeds_from_a_table_and_edges_as_dicts():
     assert lexicon["fine"] > 0 > lexicon["poor"]
     with pytest.raises(ValueError, match="edge 0"):
         sf.LexicalGraph.from_edges([{"source": "a", "target": "b"}])
+
+
+def test_tokens_score_as_their_texts_do_or_are_refused():
+    texts = ["not bad. good good", "isn't goooood #nothappy", "LOVED it 😍, but bad", ""] * 2000
+    expected = LEXICON.tally(texts, n_threads=1)
+    tokens = encode(texts, punctuation=True)
+    for documents in (texts, tokens, tokens.to_lists(), pd.Series(texts, dtype="string[pyarrow]")):
+        np.testing.assert_equal(dict(LEXICON.tally(documents, n_threads=3)), dict(expected))
+    assert pd.DataFrame(expected).columns.tolist() == ["score", "positive", "negative", "total", "strength"]
+    with pytest.raises(ValueError, match="punctuation=True"):
+        LEXICON.score(encode(texts))
+
+
+def test_a_lexicon_keeps_its_language(tmp_path):
+    lexicon = sf.Lexicon({"gut": 1}, Language(negations=["nicht"]))
+    texts = ["nicht gut", "not gut", "guts"]
+    assert lexicon.score(texts).tolist() == pytest.approx([-0.75 / 1.75, 0.5, 0])
+    lexicon.save(tmp_path / "lexicon")
+    copies = sf.load(tmp_path / "lexicon"), pickle.loads(pickle.dumps(lexicon)), sf.Lexicon(lexicon)
+    for other in (*copies, lexicon.restrict(texts)):
+        assert other.score(texts).tolist() == lexicon.score(texts).tolist()
+
+
+def test_scores_of_a_dask_column_are_lazy():
+    texts = pd.Series(["good", "not good", "bad"])
+    column = pytest.importorskip("dask.dataframe").from_pandas(texts, npartitions=2)
+    assert LEXICON.score(column).compute(scheduler="sync").tolist() == LEXICON.score(texts).tolist()
+    assert LEXICON.tally(column).compute(scheduler="sync").negative.tolist() == [0, 1, 1]
+
+
+def test_scoring_imports_neither_scipy_nor_scikit_learn():
+    code = "import sys, sentifast; sentifast.Lexicon({'a': 1}).score(['a']); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"scipy", "sklearn"} & set(modules)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -183,3 +184,13 @@ def test_counter_errors():
 def test_tokenising_does_not_import_scikit_learn():
     code = "import sys, sentifast.text as t; t.encode(['a']).counts(); sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_binary_counts_keep_the_terms_of_most_documents():
+    counter = TokenCounter(binary=True, max_features=1).fit(["spam spam spam spam film", "film plot", "film plot"])
+    assert list(counter.get_feature_names_out()) == ["film"]
+
+
+def test_counts_stay_sparse_under_pandas_output():
+    with config_context(transform_output="pandas"):
+        assert TokenCounter().fit_transform(["a b", "b"]).toarray().tolist() == [[1, 1], [0, 1]]

@@ -1,3 +1,4 @@
+import html
 import random
 import re
 import sys
@@ -127,3 +128,36 @@ def test_floods_are_read_to_the_end(unit, tokens_per_unit):
 def test_a_huge_token_is_kept_whole(unit):
     word = "q" + unit * 500_000 + "0"
     assert [sorted(token) for token in tokenize(f"{word} {word}")] == [sorted(word)] * 2
+
+
+ENTITY_PARTS = [
+    "&#39",
+    "&#x41",
+    "&#1",
+    "&#0",
+    "&#150",
+    "&nbsp",
+    "&lt",
+    "&gt",
+    "&eacute",
+    "&fjlig;",
+    "&not",
+    ";",
+    "s",
+    " ",
+]
+
+
+@given(st.lists(st.sampled_from([*ENTITY_PARTS, "&notin;", "&#xd800", "&#99999999999", "great", "é"]), max_size=8))
+def test_entities_are_decoded_as_html_unescape_does(parts):
+    text = "".join(parts)
+    assert tokenize(text, punctuation=True) == tokenize(html.unescape(text), punctuation=True)
+
+
+def test_a_word_in_angle_brackets_is_a_tag_only_if_html_has_it():
+    assert tokenize("&lt;great&gt; <sigh> <b>x</b> &lt;br&gt; <o:p> <new/>") == ["great", "sigh", "x"]
+
+
+@pytest.mark.parametrize("emoji", ["ℹ️", "↔️", "🙂‍↔️", "⤴️", "◼️", "〰️", "©️", "™️"])
+def test_emoji_of_any_category_are_one_token(emoji):
+    assert tokenize(f"a{emoji}b") == ["a", emoji.replace("\ufe0f", ""), "b"]
