@@ -86,10 +86,12 @@ class Unjudged:
     unknown: int = 0
 
     def add(self, texts: "pa.StringArray", has_no_label: "np.ndarray") -> None:
+        import pyarrow.compute as pc
+
         from sentifast.tables.arrays import blank_cells
 
         if has_no_label.any():
-            is_blank = blank_cells(texts.filter(has_no_label))
+            is_blank = blank_cells(pc.filter(texts, has_no_label))
             self.blank += int(is_blank.sum())
             self.unknown += int((~is_blank).sum())
 

@@ -74,7 +74,7 @@ def _formulas(cells: pa.StringArray) -> np.ndarray:
     found = np.diff(bounds) > 0
     found[found] = _STARTS_FORMULA[data[bounds[:-1][found]]]
     if found.any():
-        found[found] = ~as_mask(pc.match_substring_regex(cells.filter(found), _AMOUNT))
+        found[found] = ~as_mask(pc.match_substring_regex(pc.filter(cells, found), _AMOUNT))
     return found
 
 

@@ -59,7 +59,7 @@ def _read_sheets(path: Path, sheet: str | None) -> dict[str, Rows]:
     calamine = import_extra("python_calamine", "xlsx")
 
     def value(cell: Any) -> Any:
-        if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**_DIGITS:
+        if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
             return int(cell)  # a workbook stores 5 as 5.0
         return cell.value if isinstance(cell, calamine.CellError) else cell
 
