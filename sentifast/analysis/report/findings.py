@@ -66,20 +66,25 @@ def findings(tables: dict[str, Columns], about: dict[str, str]) -> list[Finding]
             named[0] = named[0].removesuffix(")") + " texts)"
             found.append(Finding(topic, f"Mainly {_listing(named)}.", side))
     if "groups" in tables and len(tables["groups"].group) > 1:
-        found.append(_about_groups(tables["groups"], shares))
+        found.append(_about_groups(tables, shares))
     if "recent_since" in about:
         found.append(_about_change(shares, aspects, period_name(about["recent_since"], about["period"])))
     return found
 
 
-def _about_groups(groups: Columns, shares: Record) -> Finding:
+def _about_groups(tables: dict[str, Columns], shares: Record) -> Finding:
+    groups = tables["groups"]
     is_large = groups.texts >= MIN_TEXTS_TO_RANK_A_GROUP
     low, _ = interval(groups.negative, groups.texts, int(is_large.sum()))
     worst = records(groups, np.flatnonzero(is_large & (low > shares["negative_share"]))[:N_NAMED])
     if not worst:
         return Finding("Groups", "None is clearly more negative than the whole.", "neutral")
     named = [f"{short(group['group'])} ({percent(group['negative_share'])})" for group in worst]
-    return Finding("Groups", f"Clearly more negative than the whole: {_listing(named)}.", "negative")
+    text = f"Clearly more negative: {_listing(named)}."
+    its_aspects = records(tables["group_aspects"], tables["group_aspects"].group == worst[0]["group"])
+    if complaints := [short(aspect["aspect"]) for aspect in ranked(its_aspects, "complaint_rank")[:N_NAMED]]:
+        text += f" {'Its' if len(worst) == 1 else 'The first one’s'} main complaints: {', '.join(complaints)}."
+    return Finding("Groups", text, "negative")
 
 
 def _about_change(shares: Record, aspects: list[Record], since: str) -> Finding:

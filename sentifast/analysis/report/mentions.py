@@ -1,6 +1,7 @@
 """The second pass over the texts: how many praise and blame each aspect, and the most telling quotes."""
 
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from sentifast.analysis.report.figures import count_pairs
 from sentifast.analysis.report.survey import Scope, Survey, side_codes
 
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 1_000_000  # in which the aspects are found
-N_ASPECTS, N_ASPECTS_FOR_A_GROUP, MAX_ASPECTS = 40, 5, 120
+N_ASPECTS, N_ASPECTS_OF_A_GROUP = 50, 15
+SEARCHED_GROUPS, MIN_TEXTS_TO_SEARCH = 20, 50  # the largest, with that many texts in the sample
 QUOTED_GROUPS = 40  # the largest
 N_CANDIDATES = 6  # quotes kept for each aspect and side, since some turn out to be alike
 QUOTE_CHARACTERS = (0, 30, 90, 240)  # a quote's merit rises between the first two lengths, and falls between the last
@@ -106,9 +108,18 @@ def _find_aspects(survey: Survey, model: Any, n_threads: int | None) -> dict[str
         return {}
     pilot = [len(text) for _, text in survey.corpus.texts_at(rows[:100])]
     rows = rows[: 1 + SAMPLE_CHARACTERS * len(pilot) // max(sum(pilot), 1)]
-    n_groups = 0 if survey.groups is None else len(survey.groups.names)
-    n_aspects = min(N_ASPECTS + N_ASPECTS_FOR_A_GROUP * n_groups, MAX_ASPECTS)
-    return find_aspects([text for _, text in survey.corpus.texts_at(rows)], model, n_aspects, n_threads)
+    rows, sample = np.sort(rows), np.array([text for _, text in survey.corpus.texts_at(rows)], object)
+    found = find_aspects(sample, model, N_ASPECTS, n_threads)
+    if survey.groups is None or len(survey.groups.names) == 1:
+        return found
+    # One camera's viewfinder may be too rare to stand out among all the products.
+    for group in range(SEARCHED_GROUPS):
+        if len(own := sample[survey.groups.codes[rows] == group]) >= MIN_TEXTS_TO_SEARCH:
+            taken = set().union(*found.values())
+            with suppress(ValueError):  # this group's texts are not English
+                more = find_aspects(own, model, N_ASPECTS_OF_A_GROUP, n_threads)
+                found |= {name: terms for name, terms in more.items() if taken.isdisjoint(terms)}
+    return found
 
 
 def _merits(mentions: np.ndarray, scores: np.ndarray, text_sides: np.ndarray, rated_sides: np.ndarray) -> np.ndarray:
