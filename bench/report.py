@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import sentifast as sf
+from bench import data
 from bench.common import THREADS, data_folder, median_seconds, print_table, run_sections
 
 REPORT_OPTIONS = ["--by", "product", "--date", "date", "--rating", "label"]
@@ -86,5 +87,16 @@ def growth() -> None:
     print_table("`sentifast report` as the file grows", ["reviews", "file MB", "s", "peak MB", "page MB"], rows)
 
 
+def picture() -> None:
+    """Redraw docs/report.png. It needs Chromium."""
+    texts, _, products = data.products()
+    names = [name.replace("_", " ") for name in products]
+    with tempfile.TemporaryDirectory() as folder:
+        sf.report(texts, by=names, title="Reviews of 14 products").save(page := Path(folder, "report.html"))
+        options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1200,760"]
+        target = Path(__file__).parents[1] / "docs" / "report.png"
+        subprocess.run(["chromium", *options, f"--screenshot={target}", page.as_uri()], check=True, capture_output=True)
+
+
 if __name__ == "__main__":
-    run_sections(against_analyze, growth)
+    run_sections(against_analyze, growth, picture)

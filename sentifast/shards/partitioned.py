@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 
 def is_dask(X: Any) -> bool:
@@ -13,16 +12,6 @@ def is_dask(X: Any) -> bool:
 
 def _apply(function: Callable[[Any], np.ndarray], partition: Any) -> np.ndarray:
     return function(partition)
-
-
-def map_partitions(function: Callable[[Any], np.ndarray], X: Any, dtype: DTypeLike, *row_shape: int) -> Any:
-    """A lazy Dask array of `function(partition)`, with a row of `row_shape` for each text of a Series or Bag."""
-    import dask
-    import dask.array
-
-    shared = dask.delayed([function], traverse=False, pure=False)[0]  # one copy of the model serves every task
-    parts = (dask.delayed(_apply, pure=False)(shared, partition) for partition in X.to_delayed())
-    return dask.array.concatenate([dask.array.from_delayed(part, (np.nan, *row_shape), dtype) for part in parts])
 
 
 def _to_pandas(result: Any, index: Any = None) -> Any:

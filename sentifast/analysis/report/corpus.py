@@ -63,7 +63,9 @@ class Corpus:
             raise TypeError(f"row {self._starts[number] + row} is of type {type(batch[row]).__name__}; {NEEDS_TEXTS}")
         return batch
 
-    def map(self, function: Callable[[int, Sequence[str], int], Any], model: Any, n_threads: int | None) -> Iterator[Any]:
+    def map(
+        self, function: Callable[[int, Sequence[str], int], Any], model: Any, n_threads: int | None
+    ) -> Iterator[Any]:
         """`function(first_row, batch, n_threads)` for each batch, in order. A missing text is "".
 
         Several batches run at once, so that one's NumPy steps do not leave the other cores idle.

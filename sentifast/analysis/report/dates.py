@@ -102,7 +102,7 @@ def read_dates(dates: Any, n_rows: int, order: str | None = None) -> np.ndarray:
     cells = ["" if is_gap(cell) else _TIME.sub("", " ".join(str(cell).split())) for cell in column.values.tolist()]
     distinct = list(dict.fromkeys(filter(None, cells)))
     order = order or _infer_order(distinct)
-    days = {"": _NO_DATE}
+    days: dict[str, Any] = {"": _NO_DATE}
     for text in distinct:
         if (day := _parse(text, order)) is None:
             hint = f"in the order {order!r}" if _THREE_NUMBERS.fullmatch(text) else "with a year, such as 2024-03-31"

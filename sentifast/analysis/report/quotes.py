@@ -30,7 +30,7 @@ def _as_quote(clause: str) -> str:
     """Without what tied the clause to the rest of its sentence."""
     line = tidy(clause)
     first, _, rest = line.partition(" ")
-    return (rest if rest and first in ENGLISH.and_words + ENGLISH.but_words else line).rstrip(" ,;:(-–—")
+    return (rest if rest and first in (*ENGLISH.and_words, *ENGLISH.but_words) else line).rstrip(" ,;:(-–—")
 
 
 def read_quotes(corpus: Corpus, candidates: np.ndarray) -> dict[tuple[int, int, int], str]:

@@ -93,7 +93,9 @@ def _groups(survey: Survey, groups: Groups) -> Columns:
 def _trend(survey: Survey, calendar: Calendar) -> Columns:
     counted = survey.whole.counted
     counts = count_pairs(calendar.periods[counted], len(calendar.starts), survey.sides[counted], len(LABELS))
-    return _in_order({"start": calendar.starts.astype(str).astype(object), **share_columns(counts)}, counts.any(axis=1))
+    return _in_order(
+        {"start": calendar.starts.astype(str).astype(object), **share_columns(counts)}, counts.sum(axis=1) > 0
+    )
 
 
 def _ranks(tally: Tally, side: int, groups: slice = slice(None)) -> np.ndarray:
@@ -171,5 +173,5 @@ def _against_ratings(survey: Survey, ratings: GivenRatings) -> dict[str, Columns
         score=survey.scores[rows].astype(float),
         text=np.array([texts[row] for row in rows.tolist()], object),
     )
-    by_rating = _in_order({"rating": ratings.names, **share_columns(counts)}, counts.any(axis=1))
+    by_rating = _in_order({"rating": ratings.names, **share_columns(counts)}, counts.sum(axis=1) > 0)
     return {"agreement": agreement, "ratings": by_rating, "disagreements": disagreements}
