@@ -28,11 +28,7 @@ CANDIDATES = {
     "rounds": (0, 1, 2, 3),
     "trust": (0, 0.12, 0.25, 0.5),
     "plain_word_weight": (100, 0.3, 1),
-    "topic_power": (0, 3),
-    "smoothing": (1, 4),
     "ratio_power": (1, 1.5),
-    "length_power": (1, 0.75, 0.5),
-    "vector_weight": (0, 0.4, 0.8),
 }
 
 
@@ -41,7 +37,7 @@ def corpora(prior: str | None) -> dict[str, Corpus]:
     reviews = encode(imdb().train.texts, punctuation=True), imdb().train.labels
     found = {
         "IMDB": resampled(reviews, 0.5, 2000),
-        "IMDB, 9:1": resampled(reviews, 0.9, 8000),
+        "IMDB, 9:1": resampled(reviews, 0.9),
         "IMDB, 1:9": resampled(reviews, 0.1, MAX_ROWS),
         "sst": resampled(two_sided("evaluate/sst", "train", "dev"), 0.5, MAX_ROWS),
         "tweeteval": two_sided("evaluate/tweeteval", "dev"),
@@ -91,7 +87,7 @@ def judges() -> None:
 
 def ranking() -> None:
     lexicon, prior = lexicons()[0], read_prior("auto", ENGLISH)
-    rankers = {name: Ranker(lexicon, tokens, THREADS, with_vectors=True) for name, (tokens, _) in corpora(None).items()}
+    rankers = {name: Ranker(lexicon, tokens, THREADS) for name, (tokens, _) in corpora(None).items()}
 
     def accuracies(settings: Ranking, lexicon_weight: float | None = None) -> list[float]:
         """With the true shares, which the ranking cannot tell. A `lexicon_weight` brings in the prior."""
@@ -107,17 +103,18 @@ def ranking() -> None:
 
     best, rows = RANKING, []
     for name, values in CANDIDATES.items():
-        means = {value: np.mean(accuracies(best._replace(**{name: value}))) for value in values}
+        found = {value: np.array(accuracies(best._replace(**{name: value}))) for value in values}
+        means = {value: found[value].mean() for value in values}
         if max(means.values()) > means[getattr(best, name)] + LEAST_GAIN:
             best = best._replace(**{name: max(means, key=means.get)})
-        rows.append([name, getattr(best, name), float(means[getattr(best, name)] - means[values[0]])])
-    print_table("The ranking from a lexicon alone", ["constant", "value", "points that its part earns"], rows)
+        rows.append([name, getattr(best, name), *(found[getattr(best, name)] - found[values[0]]).round(1).tolist()])
+    print_table("Points of accuracy that each part earns", ["constant", "value", *corpora(None)], rows)
     print("\nRANKING =", best)
 
     rows = []
-    for lexicon_weight in (0, 0.2, 0.4):
-        for trust in (0.25, 0.5, 1, 2, 100):
-            found = accuracies(best._replace(trust=trust, vector_weight=0), lexicon_weight)
+    for lexicon_weight in (0, 0.2):
+        for trust in (0.25, 0.5, 1):
+            found = accuracies(best._replace(trust=trust), lexicon_weight)
             rows.append([lexicon_weight, trust, *found, float(np.mean(found))])
     print_table("The ranking with the prior", ["LEXICON_WEIGHT", "PRIOR_TRUST", *corpora("auto"), "mean"], rows)
 

@@ -123,14 +123,14 @@ def _code_arrow(column: Any) -> tuple[np.ndarray, np.ndarray]:
     import pyarrow as pa
 
     chunks = pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)])
+    parts = [chunk for chunk in chunks.chunks if len(chunk)]  # Arrow cannot join an empty slice that was handed over
     if pa.types.is_dictionary(chunks.type):  # each chunk has its own dictionary, maybe with nulls and unused values
-        plain = [_without_views(chunk.dictionary).take(chunk.indices) for chunk in chunks.chunks]
-        chunks = pa.chunked_array(plain or [pa.nulls(0)])
-    if chunks.null_count == len(chunks):
+        parts = [_without_views(chunk.dictionary).take(chunk.indices) for chunk in parts]
+    if all(chunk.null_count == len(chunk) for chunk in parts):
         return np.full(len(chunks), -1), np.empty(0, object)
     if pa.types.is_nested(chunks.type):
         raise TypeError(f"expected a label or number in each row, but the column's type is {chunks.type}")
-    coded = _without_views(chunks).combine_chunks().dictionary_encode()
+    coded = pa.concat_arrays(list(map(_without_views, parts))).dictionary_encode()
     return coded.indices.fill_null(-1).to_numpy(), coded.dictionary.to_numpy(zero_copy_only=False)
 
 

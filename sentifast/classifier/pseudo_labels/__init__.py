@@ -34,9 +34,8 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
 
     opinions = first_opinions(lexicon, prior, tokens, n_threads)
     share = given_share or opinions.positive_share()
-    is_alone = opinions.judge is LEXICON_ALONE
-    ranker = Ranker(lexicon, tokens, n_threads, with_vectors=is_alone)
-    scores = ranker.sharpen(opinions.scores, share, RANKING if is_alone else RANKING._replace(trust=PRIOR_TRUST))
+    ranking = RANKING if opinions.judge is LEXICON_ALONE else RANKING._replace(trust=PRIOR_TRUST)
+    scores = Ranker(lexicon, tokens, n_threads).sharpen(opinions.scores, share, ranking)
     share = given_share or share_at_valley(scores, share)
 
     is_positive = scores > _threshold(scores, share)

@@ -17,16 +17,14 @@ class Ranking(NamedTuple):
 
     trust: float  # the first opinion's weight beside naive Bayes, in a corpus of a million tokens
     plain_word_weight: float  # a word counts this much, plus the size of its polarity
-    topic_power: float  # how hard the words that recur within a text are damped
-    smoothing: float  # texts added to each term's counts
     ratio_power: float  # above 1, telling terms count more than their log-ratio
-    length_power: float  # a text's sum is divided by its length to this power
     rounds: int
-    vector_weight: float  # of the word vectors' view, where there is no prior
 
 
-LEXICON_ALONE = Judge(0.576, 0.071, 1.3, 2.5)
-WITH_PRIOR = Judge(0.8, 0.2, 2.0, 3.0)
-RANKING = Ranking(0.25, 0.3, 3.0, 4.0, 1.5, 0.75, 2, 0.4)
-LEXICON_WEIGHT = 0.3  # in the first opinion, beside 1 for the prior
-PRIOR_TRUST = 1.0  # in place of `Ranking.trust`, where there is a prior
+LEXICON_ALONE = Judge(0.61, 0.075, 0.828, 1.932)
+WITH_PRIOR = Judge(0.796, 0.183, 2.409, 2.224)
+RANKING = Ranking(trust=0.25, plain_word_weight=0.3, ratio_power=1.5, rounds=2)
+LEXICON_WEIGHT = (
+    0.2  # in the first opinion, beside 1 for the prior. A general lexicon adds nothing, but a domain's must count
+)
+PRIOR_TRUST = 0.5  # in place of `Ranking.trust`, where there is a prior
