@@ -14,13 +14,12 @@ from bench.bridge import Corpus, resampled, two_sided, wordnet_lexicon
 from bench.common import THREADS, print_table, run_sections
 from bench.data import gold_lexicon, imdb
 from sentifast.classifier.priors import read_prior
-from sentifast.classifier.pseudo_labels import longness
-from sentifast.classifier.pseudo_labels.constants import RANKING, Judge, Ranking
+from sentifast.classifier.pseudo_labels.constants import RANKING, ByLength, Ranking
 from sentifast.classifier.pseudo_labels.opinions import first_opinions
 from sentifast.classifier.pseudo_labels.ranking import Ranker, standardized
 from sentifast.text import ENGLISH, encode
 
-SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)
+REVIEW_LENGTHS = (90, 200, 400, 650)  # tokens between bands
 MAX_ROWS = 4000
 LEAST_GAIN = 0.1  # points of accuracy that a change of a constant must earn
 # The first value of each switches its part off.
@@ -33,8 +32,13 @@ CANDIDATES = {
 
 
 @cache
+def imdb_reviews() -> Corpus:
+    return encode(imdb().train.texts, punctuation=True), imdb().train.labels
+
+
+@cache
 def corpora(prior: str | None) -> dict[str, Corpus]:
-    reviews = encode(imdb().train.texts, punctuation=True), imdb().train.labels
+    reviews = imdb_reviews()
     found = {
         "IMDB": resampled(reviews, 0.5, 2000),
         "IMDB, 9:1": resampled(reviews, 0.9),
@@ -55,34 +59,43 @@ def lexicons() -> list[sf.Lexicon]:
     return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon"))]
 
 
-def error_rates(prior: str | None) -> tuple[float, float]:
-    """The line through the true shares, read at the shares 0 and 1."""
-    called, shares, model = [], [], read_prior(prior, ENGLISH)
-    for lexicon in lexicons() if prior is None else lexicons()[:1]:
-        for data in (data for name, data in corpora(prior).items() if ":" not in name):
-            for share in SHARES:
-                called.append(first_opinions(lexicon, model, resampled(data, share)[0], THREADS).called_negative)
-                shares.append(share)
-    slope, intercept = np.polyfit(called, shares, 1)
-    return -intercept / slope, (1 - intercept) / slope
+def error_rates(prior: str | None, label: int) -> ByLength:
+    """The share of one class that is called negative, as a line in the texts' longness."""
+    tokens, labels = imdb_reviews()
+    bands = np.digitize(np.diff(tokens.offsets), REVIEW_LENGTHS)
+    samples = [tokens.take((bands == band) & (labels == label)) for band in np.unique(bands)]
+    samples += [texts.take(truth == label) for name, (texts, truth) in corpora(prior).items() if "IMDB" not in name]
+    judged = [
+        first_opinions(lexicon, read_prior(prior, ENGLISH), sample, THREADS)
+        for lexicon in (lexicons() if prior is None else lexicons()[:1])
+        for sample in samples
+    ]
+    line = np.polyfit([one.longness for one in judged], [one.called_negative for one in judged], 1)
+    return ByLength(*np.polyval(line, [0, 1]).round(3).tolist())
 
 
-def slopes(prior: str | None) -> np.ndarray:
+def slope(prior: str | None) -> ByLength:
     """A logistic regression of the true labels on finished classifiers' scores."""
     features, labels, weights = [], [], []
     for tokens, truth in corpora(prior).values():
         model = sf.SentimentClassifier.from_lexicon(lexicons()[0], tokens, prior=prior, n_threads=THREADS)
-        scores = model.decision_function(tokens)
-        features.append(np.outer(scores / scores.std(), [1 - longness(tokens), longness(tokens)]))
+        scores, longness = (
+            model.decision_function(tokens),
+            first_opinions(lexicons()[0], None, tokens, THREADS).longness,
+        )
+        features.append(np.outer(scores / scores.std(), [1 - longness, longness]))
         labels.append(truth)
         weights.append(np.full(len(truth), MAX_ROWS / len(truth)))
     regression = LogisticRegression(fit_intercept=False)
-    return regression.fit(np.vstack(features), np.concatenate(labels), np.concatenate(weights)).coef_[0]
+    regression.fit(np.vstack(features), np.concatenate(labels), np.concatenate(weights))
+    return ByLength(*regression.coef_[0].round(2).tolist())
 
 
 def judges() -> None:
+    """The slopes rest on the error rates that are in force, so run this again if those have moved far."""
     for name, prior in (("LEXICON_ALONE", None), ("WITH_PRIOR", "auto")):
-        print(name, "=", Judge(*np.round([*error_rates(prior), *slopes(prior)], 3).tolist()))
+        lines = error_rates(prior, 0), error_rates(prior, 1), slope(prior)
+        print(f"{name} = Judge({', '.join(f'ByLength{tuple(line)}' for line in lines)})")
 
 
 def ranking() -> None:

@@ -61,9 +61,9 @@ def find_copies(tokens: Tokens, n_threads: int = 1) -> Copies:
 
 
 def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_threads: int = 1) -> Copies:
-    """The same for `n_rows` texts that need not fit in memory. `parts` is called twice, and gives them in order."""
+    """The same for `n_rows` texts that need not fit in memory. `parts` is called three times, and gives them in order."""
     hasher = _WordHasher()
-    commonness = _survey(parts(), n_rows, hasher)
+    commonness = _survey(parts, hasher)
     sketches = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8)
     exact = np.empty((n_rows, _copies.N_EXACT_KEYS), np.uint32)
     slots = np.zeros(int(SLOTS_PER_KEY * _copies.N_KEYS * n_rows) + 1, np.uint32)
@@ -94,17 +94,29 @@ class _WordHasher:
         return self.hashes
 
 
-def _survey(parts: Iterable[Tokens], n_rows: int, hasher: _WordHasher) -> np.ndarray:
+def _lowest_distinct(hashes: np.ndarray) -> np.ndarray:
+    """Rows for the survey: a sample that neither the order of the texts nor their exact repeats can change."""
+    share = 2 * SURVEYED_TEXTS / max(len(hashes), 1)  # sorting only the lowest hashes saves time
+    while True:
+        rows = np.flatnonzero(hashes <= share * 2.0**64)
+        firsts = np.unique(hashes[rows], return_index=True)[1]
+        if len(firsts) >= SURVEYED_TEXTS or share >= 1:
+            return rows[firsts[:SURVEYED_TEXTS]]
+        share *= 4
+
+
+def _survey(parts: Callable[[], Iterable[Tokens]], hasher: _WordHasher) -> np.ndarray:
     """Flag, by hash, the words and pairs that are in many texts. A shared disclaimer must not make texts alike."""
+    hashes = [_copies.hash_texts(part.ids, part.offsets, hasher(part)) for part in parts()]
+    surveyed = _lowest_distinct(np.concatenate([np.empty(0, np.uint64), *hashes]))
+    part_ends = np.cumsum([len(part) for part in hashes])
+    surveyed_rows = [
+        surveyed[(end - len(part) <= surveyed) & (surveyed < end)] - (end - len(part))
+        for part, end in zip(hashes, part_ends, strict=True)
+    ]
     word_counts, pair_counts = np.zeros((2, N_COUNTERS), np.int32)
-    surveyed = np.arange(n_rows)
-    if n_rows > SURVEYED_TEXTS:  # at random, since a stride could meet only the originals
-        surveyed = np.sort(np.random.default_rng(0).choice(n_rows, SURVEYED_TEXTS, replace=False))
-    first_row = 0
-    for part in parts:
-        rows = surveyed[slice(*surveyed.searchsorted([first_row, first_row + len(part)]))] - first_row
+    for part, rows in zip(parts(), surveyed_rows, strict=True):
         _copies.count_words_and_pairs(part.ids, part.offsets, hasher(part), rows, word_counts, pair_counts)
-        first_row += len(part)
     by_chance = 2 * int(pair_counts.sum()) // N_COUNTERS  # very long texts fill every counter
     common_pairs = pair_counts > by_chance + max(int(COMMON_PAIR_SHARE * len(surveyed)), MIN_COMMON_COUNT)
     common_words = word_counts > max(int(COMMON_WORD_SHARE * len(surveyed)), MIN_COMMON_COUNT)

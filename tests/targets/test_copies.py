@@ -131,3 +131,10 @@ def test_fingerprints_stay_as_saved_models_hold_them():
         value = scramble(value + (hashed | 1))
     assert Fingerprints.of(encode(["Très bon !"], punctuation=True)).hashes.tolist() == [value % 2**32]
     assert copies_of(["très bon"]).hashes.tolist() == [value % 2**32]
+
+
+def test_exact_repeats_change_no_other_group():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(list("abcdefghijklmnopqrst"), 6)) for _ in range(3000)]
+    once, oversampled = copies_of(texts), copies_of(texts + texts[:40] * 200)
+    assert oversampled.groups[:3000].tolist() == once.groups.tolist() and oversampled.count == once.count + 8000

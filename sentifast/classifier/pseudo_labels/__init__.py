@@ -17,10 +17,9 @@ from sentifast.classifier.pseudo_labels.ranking import Ranker
 from sentifast.lexicon import Lexicon
 from sentifast.runtime import resolve_threads
 from sentifast.targets import Fingerprints
-from sentifast.text import Tokens, encode
+from sentifast.text import encode
 
 UNCLEAR_SHARE = 0.2  # of each class, nearest the threshold, left unlabelled
-MIDDLE_LENGTH = 50  # tokens: halfway between a judge's short and long texts
 
 
 def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, class_prior: Any) -> Any:
@@ -45,7 +44,7 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
     classifier.fit(tokens.take(is_clear), is_positive[is_clear].astype(int))
 
     # Its calibration and its held-out accuracy measure only how well it agrees with the guesses that taught it.
-    slope = np.interp(longness(tokens), [0, 1], [opinions.judge.short_slope, opinions.judge.long_slope])
+    slope = opinions.judge.slope.at(opinions.longness)
     classifier.predictor_ = classifier.predictor_.scaled(slope / (classifier.decision_function(tokens).std() or 1))
     logits = classifier.decision_function(tokens)
     threshold = _threshold(logits, share)
@@ -54,12 +53,6 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
     classifier.held_out_accuracy_, classifier.n_held_out_ = float("nan"), 0
     classifier.predicted_shares_ = [float(np.mean(logits <= threshold)), float(np.mean(logits > threshold))]
     return classifier
-
-
-def longness(tokens: Tokens) -> float:
-    """From 0 for a corpus of the shortest texts to 1 for one of the longest."""
-    mean_length = len(tokens.ids) / len(tokens)
-    return mean_length / (mean_length + MIDDLE_LENGTH)
 
 
 def _positive_share(class_prior: Any) -> float | None:

@@ -3,13 +3,22 @@
 from typing import NamedTuple
 
 
+class ByLength(NamedTuple):
+    """A number for the shortest texts and for the longest. In between it follows `longness`."""
+
+    short: float
+    long: float
+
+    def at(self, longness: float) -> float:
+        return self.short + longness * (self.long - self.short)
+
+
 class Judge(NamedTuple):
     """How a first opinion of the texts behaves on labelled corpora."""
 
-    negatives_called_negative: float
-    positives_called_negative: float
-    short_slope: float  # true log-odds for each standard deviation of the finished classifier's, on the shortest texts
-    long_slope: float  # and on the longest
+    negatives_called_negative: ByLength
+    positives_called_negative: ByLength
+    slope: ByLength  # true log-odds for each standard deviation of the finished classifier's
 
 
 class Ranking(NamedTuple):
@@ -21,8 +30,8 @@ class Ranking(NamedTuple):
     rounds: int
 
 
-LEXICON_ALONE = Judge(0.61, 0.075, 0.828, 1.932)
-WITH_PRIOR = Judge(0.796, 0.183, 2.409, 2.224)
+LEXICON_ALONE = Judge(ByLength(0.598, 0.29), ByLength(0.12, 0.118), ByLength(1.16, 2.65))
+WITH_PRIOR = Judge(ByLength(0.743, 1.028), ByLength(0.137, 0.458), ByLength(2.63, 1.7))
 RANKING = Ranking(trust=0.25, plain_word_weight=0.3, ratio_power=1.5, rounds=2)
 LEXICON_WEIGHT = (
     0.2  # in the first opinion, beside 1 for the prior. A general lexicon adds nothing, but a domain's must count

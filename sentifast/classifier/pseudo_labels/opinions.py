@@ -13,6 +13,7 @@ from sentifast.text import Tokens
 
 LEAST_AGREEMENT = 0.25  # a correlation: below it, the lexicon is about something that the prior is not
 LEAST_SHARE = 0.05
+MIDDLE_LENGTH = 300  # words in a text whose longness is one half
 
 # The search for a valley between two crowds of scores.
 N_BINS, TRIMMED_SHARE = 200, 0.002
@@ -24,11 +25,13 @@ VALLEY_WEIGHT, DEEPEST_VALLEY = 3, 0.01
 class Opinions(NamedTuple):
     scores: np.ndarray
     called_negative: float  # a share of the texts
+    longness: float  # from 0 for the shortest texts to 1 for the longest
     judge: Judge
 
     def positive_share(self) -> float:
         """Correct the count for the judge's errors, as in Forman's adjusted count."""
-        hits, false_alarms = self.judge.negatives_called_negative, self.judge.positives_called_negative
+        hits = self.judge.negatives_called_negative.at(self.longness)
+        false_alarms = self.judge.positives_called_negative.at(self.longness)
         return float(np.clip((hits - self.called_negative) / (hits - false_alarms), LEAST_SHARE, 1 - LEAST_SHARE))
 
 
@@ -40,12 +43,13 @@ def first_opinions(
         raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
     evidence = tally.strength / (tally.strength + 1)  # a text's score is this times the balance of its words
     scores = tally.score - evidence * tally.score.sum() / evidence.sum()  # a text with no match is an average one
+    longness = float(np.mean(tally.total / (tally.total + MIDDLE_LENGTH)))
 
     log_odds = None if prior is None else _log_odds(prior, tokens, n_threads)
     if log_odds is None or not np.ptp(log_odds) or _correlation(scores, log_odds, evidence) < LEAST_AGREEMENT:
-        return Opinions(scores, float(np.average(tally.score < 0, weights=evidence)), LEXICON_ALONE)
+        return Opinions(scores, float(np.average(tally.score < 0, weights=evidence)), longness, LEXICON_ALONE)
     both = log_odds / log_odds.std() + lexicon_weight * scores / (scores.std() or 1)
-    return Opinions(both, float(expit(-log_odds).mean()), WITH_PRIOR)
+    return Opinions(both, float(expit(-log_odds).mean()), longness, WITH_PRIOR)
 
 
 def _log_odds(prior: PriorModel, tokens: Tokens, n_threads: int) -> np.ndarray | None:
