@@ -3,6 +3,7 @@
 from statistics import NormalDist
 
 import numpy as np
+
 from sentifast.analysis.sides import LABELS
 
 CONFIDENCE = 0.95

@@ -5,16 +5,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from sentifast.analysis.aspects import aspects, find_aspects
 from sentifast.analysis.aspects.terms import as_groups
-from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
-
 from sentifast.analysis.report.figures import count_pairs
 from sentifast.analysis.report.survey import Scope, Survey, side_codes
+from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
+from sentifast.runtime import require_memory
 
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 10_000, 1_000_000  # in which the aspects are found
 N_ASPECTS, N_ASPECTS_OF_A_GROUP = 50, 15
 SEARCHED_GROUPS, MIN_TEXTS_TO_SEARCH = 20, 50  # the largest, with that many texts in the sample
+CELL_BYTES = 80  # for one aspect of one group, with the sorting of its ranks
 QUOTED_GROUPS = 40  # the largest
 N_CANDIDATES = 6  # quotes kept for each aspect and side, since some turn out to be alike
 QUOTE_CHARACTERS = (0, 30, 90, 240)  # a quote's merit rises between the first two lengths, and falls between the last
@@ -28,6 +30,7 @@ class Tally:
     """Counts of texts and candidates for quotes, for each group and aspect."""
 
     def __init__(self, scope: Scope, groups: np.ndarray, n_groups: int, n_aspects: int) -> None:
+        require_memory(CELL_BYTES * n_groups * n_aspects, f"A report on {n_aspects:,} aspects in {n_groups:,} groups")
         self._scope, self._groups = scope, groups
         self.texts = np.zeros((n_groups, n_aspects), np.int32)
         self.by_side = np.zeros((n_groups, n_aspects, len(LABELS)), np.int32)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sentifast.analysis.sentiment import analyze
-from sentifast.analysis.sides import LABELS
 
 from sentifast.analysis.report.corpus import Corpus
 from sentifast.analysis.report.dates import Calendar
 from sentifast.analysis.report.groups import Groups
 from sentifast.analysis.report.ratings import GivenRatings
+from sentifast.analysis.sentiment import analyze
+from sentifast.analysis.sides import LABELS
 from sentifast.targets import hash_texts
 from sentifast.text import encode
 

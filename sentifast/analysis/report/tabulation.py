@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 
 from sentifast.analysis.report.dates import Calendar
 from sentifast.analysis.report.figures import change_columns, count_pairs, interval, share, share_columns
@@ -12,6 +11,7 @@ from sentifast.analysis.report.mentions import QUOTED_GROUPS, Tallies, Tally
 from sentifast.analysis.report.quotes import choose_quotes, read_quotes, tidy
 from sentifast.analysis.report.ratings import GivenRatings
 from sentifast.analysis.report.survey import BLANK, UNKNOWN, Survey
+from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 from sentifast.columns import Columns
 
 MIN_TEXTS_TO_RANK = 3  # differently worded ones
