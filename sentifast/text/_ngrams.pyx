@@ -1,16 +1,17 @@
-"""Number the n-grams of a corpus, and find them again in other documents.
+"""Number the n-grams of a corpus.
 
 An n-gram is the pair of its prefix, which is a word or a shorter n-gram, and its last word. All share one range of
-ids, words first. Both jobs fill `grams`, in which grams[t, n - 1] is the n-gram that ends at token t, or -1.
+ids, words first. Documents become a `grams` array, in which grams[t, n - 1] is the n-gram that ends at token t,
+or -1.
 """
 
 import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport INT32_MAX, int64_t, uint8_t, uint32_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
 
-from sentifast.text._base cimport mix, prefetch
+from sentifast.text._base cimport prefetch
 
 from sentifast.runtime import row_slices
 from sentifast.text._count import useful_threads
@@ -20,6 +21,7 @@ cdef enum:
     BATCH = 512
     AHEAD = 24  # places requested from memory before the first is read
     SLICE = 1 << 22  # tokens between two looks for Ctrl-C
+    SPARE_IDS = 128  # so that counting can round the number of ids up to whole blocks
 
 cdef struct Level:  # the n-grams of one length
     int32_t* grams  # that length's column
@@ -140,7 +142,7 @@ def number_level(
             )
 
     cdef Py_ssize_t n_grams = size_array.sum(dtype=np.int64), done = 0, i
-    if first_id + n_grams > INT32_MAX - 128:
+    if first_id + n_grams > INT32_MAX - SPARE_IDS:
         raise ValueError("these texts have more than 2 billion distinct n-grams, which is the limit")
     result = np.empty(n_grams, np.int32), np.empty(n_grams, np.int32)
     cdef int32_t[::1] prefixes = result[0], last_words = result[1]
@@ -165,87 +167,3 @@ def start_grams(const int32_t[::1] ids, uint32_t n_words, int width, int n_threa
         for column in range(1, width):
             grams[token, column] = -1
     return result
-
-
-cdef inline uint64_t pair_of(int32_t prefix, int32_t word) noexcept nogil:
-    return <uint64_t><uint32_t>prefix << 32 | <uint32_t>word
-
-
-cdef inline Bucket* home(Links links, uint64_t pair) noexcept nogil:
-    return links.buckets + ((mix(pair) >> 32) * links.size >> 32)
-
-
-cdef inline Bucket* following(Links links, Bucket* bucket) noexcept nogil:
-    return bucket + 1 if bucket + 1 < links.buckets + links.size else links.buckets
-
-
-cdef inline int32_t find_pair(Links links, Bucket* bucket, uint64_t pair) noexcept nogil:
-    """The n-gram's id, or -1. The whole bucket is compared, since a branch for each place would be mispredicted."""
-    cdef int32_t gram = 0
-    cdef int i
-    while True:
-        for i in range(BUCKET):
-            gram |= bucket.grams[i] & -<int32_t>(bucket.pairs[i] == pair)
-        if gram | (bucket.arrivals <= BUCKET):
-            return gram - (gram == 0)
-        bucket = following(links, bucket)
-
-
-cdef void find_grams(Links links, int32_t* grams, Py_ssize_t n_tokens, int width) noexcept nogil:
-    """Fill in the longer n-grams of one document, whose other columns hold -1."""
-    cdef int32_t* rows[BATCH]
-    cdef Bucket* homes[BATCH]
-    cdef uint64_t[BATCH] pairs
-    cdef Py_ssize_t token
-    cdef int32_t* row
-    cdef int column, n, i
-    for column in range(1, width):
-        token = column
-        while token < n_tokens:
-            n = 0
-            while token < n_tokens and n < BATCH:
-                rows[n] = row = grams + token * width
-                pairs[n] = pair_of(row[column - 1 - width], row[0])
-                n += (row[column - 1 - width] | row[column - 1]) >= 0
-                token += 1
-            for i in range(n + AHEAD):
-                if i < n:
-                    homes[i] = home(links, pairs[i])
-                    prefetch(homes[i])
-                if i >= AHEAD:
-                    rows[i - AHEAD][column] = find_pair(links, homes[i - AHEAD], pairs[i - AHEAD])
-
-
-cdef class NgramTable:
-    """A hash table from prefixes[i] and last_words[i] to the id n_words + i."""
-
-    def __cinit__(self, const int32_t[::1] prefixes, const int32_t[::1] last_words, int32_t n_words):
-        cdef Py_ssize_t n_grams = min(prefixes.shape[0], last_words.shape[0]), size = 2 * n_grams // BUCKET + 1, i
-        self.memory = np.zeros((size + 1) * sizeof(Bucket), np.uint8)
-        cdef uint8_t[::1] memory = self.memory
-        cdef Links links = Links(<Bucket*>&memory[-<size_t>&memory[0] % sizeof(Bucket)], size)
-        cdef Bucket* bucket
-        with nogil:
-            for i in range(n_grams):
-                if i + AHEAD < n_grams:
-                    prefetch(home(links, pair_of(prefixes[i + AHEAD], last_words[i + AHEAD])))
-                bucket = home(links, pair_of(prefixes[i], last_words[i]))
-                if find_pair(links, bucket, pair_of(prefixes[i], last_words[i])) >= 0:
-                    raise ValueError("an n-gram is listed twice")
-                while bucket.arrivals >= BUCKET:
-                    bucket.arrivals = BUCKET + 1
-                    bucket = following(links, bucket)
-                bucket.pairs[bucket.arrivals] = pair_of(prefixes[i], last_words[i])
-                bucket.grams[bucket.arrivals] = n_words + i
-                bucket.arrivals += 1
-        self.links = links
-
-    def find(self, int32_t[:, ::1] grams, offsets, int n_threads):
-        """Complete an array from start_grams."""
-        cdef const int64_t[::1] ends = offsets
-        cdef Py_ssize_t first, last, row
-        n_threads = useful_threads(n_threads, grams.shape[0], 0)
-        for first, last in row_slices(offsets, SLICE * <int64_t>n_threads):
-            for row in prange(first, last, nogil=True, schedule="guided", num_threads=n_threads):
-                if ends[row + 1] > ends[row]:
-                    find_grams(self.links, &grams[ends[row], 0], ends[row + 1] - ends[row], grams.shape[1])

@@ -9,6 +9,7 @@ import numpy as np
 
 from sentifast.runtime import require_memory
 from sentifast.text import _ngrams
+from sentifast.text._ngram_table import NgramTable
 from sentifast.text.tokens import Tokens
 from sentifast.text.vocabulary import Vocabulary
 
@@ -64,8 +65,8 @@ class Ngrams:
         return Ngrams, (self.vocabulary, self.prefixes, self.last_words, self.max_length)
 
     @cached_property
-    def table(self) -> _ngrams.NgramTable:
-        return _ngrams.NgramTable(self.prefixes, self.last_words, len(self.vocabulary))
+    def table(self) -> NgramTable:
+        return NgramTable(self.prefixes, self.last_words, len(self.vocabulary))
 
     def first_id(self, length: int) -> int:
         """The number of n-grams shorter than `length`. `learn` numbers them in the order of their prefixes."""
@@ -75,10 +76,11 @@ class Ngrams:
 
     def find(self, tokens: Tokens, n_threads: int) -> np.ndarray:
         """The `grams` of other documents."""
-        grams = _start_grams(self.vocabulary.encode(tokens), self.max_length, n_threads)
-        if self.max_length > 1:
-            self.table.find(grams, tokens.offsets, n_threads)
-        return grams
+        ids = self.vocabulary.encode(tokens).ids
+        if self.max_length == 1:
+            return ids[:, None]
+        _require_room(len(ids), self.max_length)
+        return self.table.find(ids, tokens.offsets, self.max_length, n_threads)
 
     def word_ids(self, ids: np.ndarray) -> np.ndarray:
         """A row for each id: its words, after as many -1 as fill `max_length`."""
@@ -100,8 +102,12 @@ class Ngrams:
         return [" ".join([words[word] for word in row if word >= 0]) for row in self.word_ids(ids).tolist()]
 
 
+def _require_room(n_tokens: int, width: int) -> None:
+    require_memory(4 * (width + 2) * n_tokens, f"finding the n-grams of {n_tokens:,} tokens")
+
+
 def _start_grams(tokens: Tokens, width: int, n_threads: int) -> np.ndarray:
     if width == 1:
         return tokens.ids[:, None]
-    require_memory(4 * (width + 2) * len(tokens.ids), f"finding the n-grams of {len(tokens.ids):,} tokens")
+    _require_room(len(tokens.ids), width)
     return _ngrams.start_grams(tokens.ids, len(tokens.words), width, n_threads)

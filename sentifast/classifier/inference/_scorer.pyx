@@ -5,9 +5,9 @@ import numpy as np
 cimport cython
 from cython.parallel cimport parallel, prange
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from sentifast.classifier.inference._mixing cimport Mixer
 from sentifast.classifier.inference._scores cimport Coverage, Scores, new_scores
@@ -23,7 +23,7 @@ from sentifast.classifier.inference._terms cimport (
     word_vectors_of,
 )
 from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, reserve
-from sentifast.text._ngrams cimport NgramTable, find_grams
+from sentifast.text._ngram_table cimport NgramTable, find_grams
 from sentifast.text._reader cimport MARK, Document, Reader, close_document
 from sentifast.text._source cimport Source
 
@@ -47,7 +47,7 @@ cdef enum:
 cdef struct Workspace:  # one thread's scratch memory; all zeros is a fresh one
     Document document
     Buffer row
-    uint64_t* seen
+    uint8_t* seen
 
 
 cdef void free_workspace(Workspace* workspace) noexcept nogil:
@@ -111,7 +111,7 @@ cdef class Scorer:
         """The formula of LinearModel, for the document in `workspace`. Returns flags for must_retry."""
         cdef const Document* document = &workspace.document
         cdef const Numbering* numbering = &self.maker.numbering
-        cdef Py_ssize_t n_grams = document.size * numbering.width, token, column, k
+        cdef Py_ssize_t n_grams = document.size * numbering.width, column, k
         cdef Py_ssize_t n_bytes = (self.n_scores + 1) * sizeof(double) + self.words.size * sizeof(float)
         if workspace.seen == NULL:
             workspace.seen = new_seen(numbering)
@@ -122,10 +122,7 @@ cdef class Scorer:
         cdef int32_t* terms = <int32_t*>(vector + self.words.size)
         cdef uint8_t* emphasis = <uint8_t*>(terms + n_grams)
 
-        memset(terms, 0xFF, n_grams * sizeof(int32_t))
-        for token in range(document.size):
-            terms[token * numbering.width] = document.ids[token]
-        find_grams(self.phrases.links, terms, document.size, numbering.width)
+        find_grams(self.phrases.links, document.ids, document.size, numbering.width, terms)
         negate(numbering, terms, document.flags, document.size)
         cdef Py_ssize_t first = keep_last_uses(
             numbering, terms, emphasis, document.weights, document.size, workspace.seen

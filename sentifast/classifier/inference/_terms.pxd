@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t
 
 
 cdef enum:
@@ -26,11 +26,11 @@ cdef class TermMaker:
     cdef const float[::1] curve
 
 
-cdef uint64_t* new_seen(const Numbering* numbering) noexcept nogil
+cdef uint8_t* new_seen(const Numbering* numbering) noexcept nogil
 cdef void negate(const Numbering* numbering, int32_t* grams, const uint8_t* flags, Py_ssize_t n_tokens) noexcept nogil
 cdef Py_ssize_t keep_last_uses(
     const Numbering* numbering, int32_t* terms, uint8_t* emphasis, const float* token_weights, Py_ssize_t n_tokens,
-    uint64_t* seen,
+    uint8_t* seen,
 ) noexcept nogil
 cdef WordVectors word_vectors_of(const int32_t[::1] row_of_word, const float[:, ::1] vectors) noexcept
 cdef float embed(

@@ -7,7 +7,7 @@ import numpy as np
 
 from cython.parallel cimport parallel, prange
 from libc.math cimport sqrtf
-from libc.stdint cimport UINT8_MAX, int64_t, uint32_t
+from libc.stdint cimport UINT8_MAX, UINT64_MAX, int64_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memmove, memset
 
@@ -34,34 +34,34 @@ cdef void negate(const Numbering* numbering, int32_t* grams, const uint8_t* flag
                 grams[(token + later) * width + later] = -1
 
 
-cdef uint64_t* new_seen(const Numbering* numbering) noexcept nogil:
-    """A bit for each term, for keep_last_uses. Term t has bit t + 1, so that -1 has a place too."""
-    return <uint64_t*>calloc(numbering.n_terms // 64 + 1, sizeof(uint64_t))
+cdef uint8_t* new_seen(const Numbering* numbering) noexcept nogil:
+    """A flag for -1 and then one for each term, for keep_last_uses."""
+    return <uint8_t*>calloc(numbering.n_terms + 1, 1)
 
 
-cdef inline uint64_t see(uint64_t* seen, uint32_t place) noexcept nogil:
-    """Set a bit, and return 1 if it was clear."""
-    cdef uint64_t bits = seen[place // 64]
-    seen[place // 64] = bits | <uint64_t>1 << (place % 64)
-    return ~bits >> (place % 64) & 1
+# Many virtual machines make a load wait until the address of every earlier store is known. So these two loops load
+# four terms before they store any flag, and the first gathers its answers in a register.
 
-
-cdef inline uint64_t new_terms(const int32_t* terms, Py_ssize_t size, uint64_t* seen) noexcept nogil:
-    """See the terms from the last to the first, and return a bit for each that is new. `size` is a multiple of 4.
-
-    Many virtual machines make a load wait until the address of every earlier store is known. So four terms are
-    loaded before any is marked, and the answers gather in a register.
-    """
-    cdef uint64_t is_new = 0
-    cdef uint32_t a, b, c, d
-    cdef Py_ssize_t i
+cdef inline uint64_t see(const int32_t* terms, Py_ssize_t size, uint8_t* seen) noexcept nogil:
+    """Flag the terms from the last to the first, and return a bit for each that was new. 4 divides `size`."""
+    cdef uint64_t was_seen = UINT64_MAX
+    cdef Py_ssize_t i, a, b, c, d
     for i in range(size - 4, -1, -4):
-        a, b, c, d = terms[i + 3] + 1, terms[i + 2] + 1, terms[i + 1] + 1, terms[i] + 1
-        is_new = 2 * is_new + see(seen, a)
-        is_new = 2 * is_new + see(seen, b)
-        is_new = 2 * is_new + see(seen, c)
-        is_new = 2 * is_new + see(seen, d)
-    return is_new
+        a, b, c, d = terms[i + 3], terms[i + 2], terms[i + 1], terms[i]
+        was_seen, seen[a] = 2 * was_seen + seen[a], 1
+        was_seen, seen[b] = 2 * was_seen + seen[b], 1
+        was_seen, seen[c] = 2 * was_seen + seen[c], 1
+        was_seen, seen[d] = 2 * was_seen + seen[d], 1
+    return ~was_seen
+
+
+cdef inline void forget(const int32_t* terms, Py_ssize_t size, uint8_t* seen) noexcept nogil:
+    cdef Py_ssize_t i, a, b, c, d
+    for i in range(0, size - 3, 4):
+        a, b, c, d = terms[i], terms[i + 1], terms[i + 2], terms[i + 3]
+        seen[a] = seen[b] = seen[c] = seen[d] = 0
+    for i in range(size - size % 4, size):
+        seen[terms[i]] = 0
 
 
 cdef Py_ssize_t keep_last_uses(
@@ -70,7 +70,7 @@ cdef Py_ssize_t keep_last_uses(
     uint8_t* emphasis,  # OUT, beside them
     const float* token_weights,  # IN, by token
     Py_ssize_t n_tokens,
-    uint64_t* seen,  # from new_seen, and left as it was
+    uint8_t* seen,  # from new_seen, and left as it was
 ) noexcept nogil:
     """Returns where the distinct terms start. Each has the emphasis of the token at which its last use ends."""
     cdef Py_ssize_t width = numbering.width, size = n_tokens * width, first_kept = size
@@ -89,15 +89,14 @@ cdef Py_ssize_t keep_last_uses(
             values[i] = min(<int32_t>(steps[i] * token_weights[start + i] + <float>0.5), UINT8_MAX)
         memcpy(block, terms + start * width, n_grams * sizeof(int32_t))
         memset(block + n_grams, 0xFF, 4 * sizeof(int32_t))
-        is_new = new_terms(block, (n_grams + 3) // 4 * 4, seen)
+        is_new = see(block, (n_grams + 3) // 4 * 4, seen + 1)
         while is_new:
             i = lowest_bit(is_new)
             is_new &= is_new - 1
             first_kept -= 1
             terms[first_kept], emphasis[first_kept] = block[i], values[numbering.token_of_gram[i]]
         end = start
-    for i in range(first_kept, size):
-        seen[<uint32_t>(terms[i] + 1) // 64] = 0
+    forget(terms + first_kept, size - first_kept, seen + 1)
     return first_kept
 
 
@@ -125,7 +124,7 @@ cdef class TermMaker:
         cdef const int64_t[::1] starts = token_offsets
         cdef int64_t[::1] offsets = row_offsets
         cdef Py_ssize_t width = self.numbering.width, first, last, row, start, size
-        cdef uint64_t* seen = NULL
+        cdef uint8_t* seen = NULL
         cdef int failures = 0
         n_threads = useful_threads(n_threads, grams.size, 0)
         for first, last in row_slices(token_offsets, SLICE * <int64_t>n_threads):
