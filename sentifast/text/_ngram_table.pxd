@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 
 cdef enum:
@@ -20,4 +20,4 @@ cdef void find_grams(Links links, const int32_t* ids, Py_ssize_t n_tokens, int w
 
 cdef class NgramTable:
     cdef Links links
-    cdef object memory
+    cdef uint8_t* memory

@@ -3,10 +3,11 @@
 import numpy as np
 
 from cython.parallel cimport prange
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
+from libc.stdlib cimport free
 from libc.string cimport memset
 
-from sentifast.text._base cimport lowest_bit, prefetch
+from sentifast.text._base cimport lowest_bit, prefetch, table_memory
 
 from sentifast.runtime import row_slices
 from sentifast.text._count import useful_threads
@@ -100,9 +101,10 @@ cdef class NgramTable:
 
     def __cinit__(self, const int32_t[::1] prefixes, const int32_t[::1] last_words, int32_t n_words):
         cdef Py_ssize_t n_grams = min(prefixes.shape[0], last_words.shape[0]), size = n_grams // GRAMS_PER_BUCKET + 1, i
-        self.memory = np.zeros((size + 1) * sizeof(Bucket), np.uint8)
-        cdef uint8_t[::1] memory = self.memory
-        cdef Links links = Links(<Bucket*>&memory[-<size_t>&memory[0] % sizeof(Bucket)], size, n_words)
+        self.memory = <uint8_t*>table_memory((size + 1) * sizeof(Bucket))
+        if self.memory == NULL:
+            raise MemoryError
+        cdef Links links = Links(<Bucket*>(self.memory + -<size_t>self.memory % sizeof(Bucket)), size, n_words)
         cdef Bucket* bucket
         with nogil:
             for i in range(n_grams):
@@ -118,6 +120,9 @@ cdef class NgramTable:
                 bucket.grams[bucket.arrivals] = n_words + i
                 bucket.arrivals += 1
         self.links = links
+
+    def __dealloc__(self):
+        free(self.memory)
 
     def find(self, const int32_t[::1] ids, offsets, int width, int n_threads):
         """The `grams` of documents."""

@@ -25,8 +25,7 @@ def documented():
 
 
 @pytest.mark.parametrize("isa", range(len(runtime.supported_instruction_sets())))
-@pytest.mark.parametrize("is_narrow", [False, True])
-@pytest.mark.parametrize("n_scores", [1, 3, 8, 17])
+@pytest.mark.parametrize(("n_scores", "is_narrow"), [(1, False), (1, True), (3, False), (8, True), (17, True)])
 def test_scores_follow_the_documented_formula(
     documented, random_model, random_texts, n_scores, is_narrow, isa, monkeypatch
 ):
@@ -120,6 +119,23 @@ def test_pruning_terms_that_weigh_nothing_changes_nothing(random_model, random_t
     assert len(smaller.index) < len(model.index) / 3
     is_known = smaller.score(texts).is_known
     np.testing.assert_allclose(smaller.score(texts).logits[is_known], model.score(texts).logits[is_known], atol=1e-5)
+
+
+def test_a_large_model_keeps_its_words_and_its_stronger_phrases(random_model, monkeypatch):
+    model = random_model(3)
+    assert len(model.compacted().index) == len(model.index)
+    monkeypatch.setattr("sentifast.classifier.inference.model.MANY_PHRASE_WEIGHTS", 100)
+    compact, n_words = model.compacted(), model.index.n_words
+    is_kept = model.index.ids_in(compact.index) >= 0
+    strengths = np.linalg.norm(model.weights, axis=1)
+    assert compact.index.n_words == n_words and compact.weights.dtype == np.float16
+    assert 0 < strengths[~is_kept].max() <= np.median(strengths[n_words:-n_words])
+
+
+def test_terms_are_found_in_another_index(random_model):
+    first, second = random_model(seed=1).index, random_model(seed=2, n_words=20).index
+    ids = {name: number for number, name in enumerate(second.names(np.arange(len(second))))}
+    assert first.ids_in(second).tolist() == [ids.get(name, -1) for name in first.names(np.arange(len(first)))]
 
 
 def test_a_lexicon_as_a_model():

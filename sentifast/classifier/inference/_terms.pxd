@@ -9,7 +9,7 @@ cdef struct Numbering:  # what turns a text's n-grams into terms with an emphasi
     int width  # the longest n-gram
     int32_t first_negated  # the id of the first negated word
     Py_ssize_t n_terms
-    const float* curve  # by distance from the end of the text, in steps
+    const float* curve  # in steps, for a text's last tokens in their order; its first BLOCK values are level
     Py_ssize_t curve_size
     int tokens_per_block
     uint8_t[BLOCK] token_of_gram  # within a block

@@ -18,6 +18,13 @@ from sentifast.runtime import row_slices
 from sentifast.text._count import useful_threads
 
 
+cdef extern from * nogil:
+    """
+    #define sf_load_now(a, b, c, d) __asm__ volatile("" : : "r"(a), "r"(b), "r"(c), "r"(d) : "memory")
+    """
+    void load_now "sf_load_now"(Py_ssize_t a, Py_ssize_t b, Py_ssize_t c, Py_ssize_t d)  # the compiler may not wait
+
+
 cdef enum:
     SLICE = 1 << 22  # tokens or terms for each thread between two looks for Ctrl-C
 
@@ -48,6 +55,7 @@ cdef inline uint64_t see(const int32_t* terms, Py_ssize_t size, uint8_t* seen) n
     cdef Py_ssize_t i, a, b, c, d
     for i in range(size - 4, -1, -4):
         a, b, c, d = terms[i + 3], terms[i + 2], terms[i + 1], terms[i]
+        load_now(a, b, c, d)
         was_seen, seen[a] = 2 * was_seen + seen[a], 1
         was_seen, seen[b] = 2 * was_seen + seen[b], 1
         was_seen, seen[c] = 2 * was_seen + seen[c], 1
@@ -74,17 +82,16 @@ cdef Py_ssize_t keep_last_uses(
 ) noexcept nogil:
     """Returns where the distinct terms start. Each has the emphasis of the token at which its last use ends."""
     cdef Py_ssize_t width = numbering.width, size = n_tokens * width, first_kept = size
-    cdef Py_ssize_t farthest = numbering.curve_size - 1, end = n_tokens, start, n_grams, token, i
+    cdef Py_ssize_t end = n_tokens, start, n_grams, i
     cdef int32_t[BLOCK + 4] block
-    cdef float[BLOCK] steps
+    cdef const float* steps
     cdef uint8_t[BLOCK] values
     cdef uint64_t is_new
     seen[0] = 1  # so that -1 is never new
     while end:
         start = max(end - numbering.tokens_per_block, 0)
         n_grams = (end - start) * width
-        for token in range(start, end):
-            steps[token - start] = numbering.curve[min(n_tokens - 1 - token, farthest)]
+        steps = numbering.curve + max(numbering.curve_size - (n_tokens - start), 0)
         for i in range(end - start):
             values[i] = min(<int32_t>(steps[i] * token_weights[start + i] + <float>0.5), UINT8_MAX)
         memcpy(block, terms + start * width, n_grams * sizeof(int32_t))
@@ -104,7 +111,7 @@ cdef class TermMaker:
     """The compiled part of a TermIndex, which has checked the arguments."""
 
     def __cinit__(self, int width, int32_t first_negated, Py_ssize_t n_terms, curve):
-        self.curve = np.asarray(curve * EMPHASIS_UNIT, np.float32)
+        self.curve = np.asarray(np.append([curve[len(curve) - 1]] * BLOCK, curve[::-1]) * EMPHASIS_UNIT, np.float32)
         self.numbering.curve, self.numbering.curve_size = &self.curve[0], self.curve.shape[0]
         self.numbering.width, self.numbering.first_negated, self.numbering.n_terms = width, first_negated, n_terms
         self.numbering.tokens_per_block = BLOCK // width

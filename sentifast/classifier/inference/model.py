@@ -14,6 +14,10 @@ from sentifast.text import Tokenizer
 
 MAX_PRIORS = 16  # in a chain, each the prior of the one before
 
+# bench/tune/pruning.py shows what pruning costs. A smaller model would not repay the time that it adds to a fit.
+MANY_PHRASE_WEIGHTS = 2_000_000
+KEPT_SHARE = 0.5
+
 
 def _require_array(owner: Any, name: str, dtype: DTypeLike, shape: tuple[int, ...]) -> None:
     """Check a field and give it its type. Compiled code will trust it, and it may come from a file."""
@@ -170,9 +174,16 @@ class LinearModel:
         """A model with float16 weights and scales, which keep three digits in half the space."""
         return replace(self, weights=self.weights.astype(np.float16), scales=self.scales.astype(np.float16))
 
-    def compacted(self) -> Self:
-        """A smaller and quicker model that predicts almost alike."""
-        return self.narrowed()
+    def compacted(self, kept_share: float = KEPT_SHARE) -> Self:
+        """A narrowed model that predicts almost alike. A large one keeps only the stronger of its phrases."""
+        phrases = slice(self.index.n_words, len(self.index.ngrams))
+        weights = self.weights[phrases]
+        if weights.size <= MANY_PHRASE_WEIGHTS:
+            return self.narrowed()
+        strengths = np.abs(weights[:, 0]) if self.n_scores == 1 else np.einsum("tc,tc->t", weights, weights)
+        keep = np.ones(len(self.index), bool)
+        keep[phrases] = strengths > np.quantile(strengths, 1 - kept_share, method="lower")
+        return self.pruned(keep).narrowed()
 
     def state(self) -> dict[str, Any]:
         return {
