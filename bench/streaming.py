@@ -54,7 +54,7 @@ def fit_and_score(name: str, train: Path, tests: list[Path]) -> list[object]:
     else:
         import fasttext
 
-        model = fasttext.train_supervised(str(train), wordNgrams=2, thread=THREADS, verbose=0)
+        model = fasttext.train_supervised(str(train), wordNgrams=2, dim=10, lr=0.5, epoch=5, thread=THREADS, verbose=0)
         predict, claims = lambda texts: np.ravel(model.predict(texts.to_pylist())[0]), ["", ""]
     seconds = time.perf_counter() - start
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())

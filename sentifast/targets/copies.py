@@ -61,7 +61,7 @@ def find_copies(tokens: Tokens, n_threads: int = 1) -> Copies:
 
 
 def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_threads: int = 1) -> Copies:
-    """The same for `n_rows` texts that need not fit in memory. `parts` is called three times, and gives them in order."""
+    """The same for `n_rows` texts that need not fit in memory. Each call of `parts` gives them in order."""
     hasher = _WordHasher()
     commonness = _survey(parts, hasher)
     sketches = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8)
