@@ -158,7 +158,7 @@ def _spill(
     spilled = store.keep(_Chunk(chunk.ids, chunk.offsets) for chunk in chunks)
 
     def reread() -> Iterator[Tokens]:
-        return (Tokens(*chunk, stream.words) for chunk in store.fetch(spilled))
+        return (Tokens(chunk.ids, chunk.offsets, stream.words) for chunk in store.fetch(spilled))
 
     classes, labels, ratings = stream.targets()
     copies = find_copies_in_parts(reread, len(labels), n_threads)

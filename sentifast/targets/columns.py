@@ -10,6 +10,9 @@ import numpy as np
 
 from sentifast.missing import is_missing
 
+SORTABLE_KINDS = "biufmM"  # NumPy's numbers and times, whose null is NaN or NaT
+MAX_PADDED_CHARACTERS = 10**7  # NumPy pads every string to the longest, and the column may be the texts by mistake
+
 
 class RowError(ValueError):
     """A fault in one row. `problem` leaves the row out, for callers that know a better name for it, such as a line."""
@@ -106,11 +109,11 @@ def read_column(values: Any, name: str, n_rows: int | None = None) -> Coded:
     elif hasattr(column, "factorize"):
         codes, index = column.factorize()
         distinct = np.asarray(index)
-    elif column.dtype.kind in "biuf":
+    elif column.dtype.kind in SORTABLE_KINDS:
         distinct, codes = np.unique(column, return_inverse=True)
     else:
         codes, distinct = _code_objects(column.tolist(), name)
-    if distinct.dtype.kind in "biuf":
+    if distinct.dtype.kind in SORTABLE_KINDS:
         present = ~np.isnan(distinct)
     else:
         present = np.array([not is_missing(value) for value in distinct], bool)
@@ -152,8 +155,9 @@ def natural_array(values: np.ndarray) -> np.ndarray:
     if values.dtype != object or not len(values):
         return values
     kinds = set(map(type, values))
-    is_uniform = kinds <= {str, np.str_} or all(issubclass(kind, Real | np.bool_) for kind in kinds)
-    return np.array(values.tolist()) if is_uniform else values
+    are_names = kinds <= {str, np.str_} and len(values) * max(map(len, values)) <= MAX_PADDED_CHARACTERS
+    are_numbers = all(issubclass(kind, Real | np.bool_) for kind in kinds)
+    return np.array(values.tolist()) if are_names or are_numbers else values
 
 
 def as_written(values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from sentifast.missing import is_gap
 from sentifast.targets.cells import parse_rating
 from sentifast.targets.columns import Coded, RowError, as_written, read_column, split_table
-from sentifast.targets.sides import class_polarities, class_ratings
+from sentifast.targets.sides import class_key, class_polarities
 from sentifast.targets.strays import Ends
 
 MAX_TARGETS = 256
@@ -75,8 +75,10 @@ def read_numbers(values: Any, name: str = "the rating", n_rows: int | None = Non
 
 
 def _are_categories(column: Coded) -> bool:
-    cells = [cell for cell in column.values.tolist() if not is_gap(cell)] if column.values.dtype.kind == "U" else []
-    return bool(cells) and class_ratings(np.array(cells)) is None
+    """Whether all are strings, and not all of those ratings."""
+    if column.values.dtype.kind not in "OU" or not all(isinstance(cell, str) for cell in column.values):
+        return False
+    return any(isinstance(class_key(cell), str) for cell in column.values)
 
 
 def read_ratings(y: Any, n_documents: int | None = None, *, sides: bool = False) -> Ratings | None:

@@ -18,7 +18,7 @@ POLARITY_OF_NAME: dict[Key | None, float] = {
 NEUTRAL_MARGIN = 1e-9  # the middle of a scale such as 0.1 to 0.5 is inexact
 
 
-def _key(label: Any) -> Key | None:
+def class_key(label: Any) -> Key | None:
     try:
         return label_key(label)
     except ValueError:  # "1,000" is no rating, but it can name a class
@@ -30,7 +30,7 @@ def find_class(classes: np.ndarray, label: Any) -> int | None:
     names = classes.tolist()
     if label in names:
         return names.index(label)
-    keys, key = [_key(name) for name in names], _key(label)
+    keys, key = [class_key(name) for name in names], class_key(label)
     return keys.index(key) if key is not None and key in keys else None
 
 
@@ -46,7 +46,7 @@ def class_ratings(classes: np.ndarray) -> np.ndarray | None:
     """Each class as a number, if they are numbers or ratings in words such as "4 stars"."""
     if classes.dtype.kind in "biuf":
         return as_written(classes)
-    keys = [_key(name) for name in classes.tolist()]
+    keys = [class_key(name) for name in classes.tolist()]
     return np.array(keys) if all(isinstance(key, float) for key in keys) else None
 
 
@@ -61,7 +61,7 @@ def _own_polarities(classes: np.ndarray) -> np.ndarray | None:
         low, high = (inside if len(inside) > 1 else scale)[[0, -1]]
         polarities = np.clip(2 * (ratings - low) / (high - low) - 1, -1, 1)
         return np.where(np.abs(polarities) < NEUTRAL_MARGIN, 0, polarities)
-    keys = [_key(name) for name in classes.tolist()]
+    keys = [class_key(name) for name in classes.tolist()]
     if not all(key in POLARITY_OF_NAME for key in keys):
         return None
     polarities = np.array([POLARITY_OF_NAME[key] for key in keys])
@@ -84,7 +84,7 @@ def class_polarities(
         for candidate in (own, 0 - own):  # on some scales, such as German school marks, 1 is the best
             if all(candidate[position] * end > 0 for position, end in ends.items()):
                 return candidate
-    keys = [_key(name) for name in classes.tolist()]
+    keys = [class_key(name) for name in classes.tolist()]
     polarities = np.zeros(len(classes))
     for position, end in ends.items():
         polarities[[key == keys[position] for key in keys]] = end

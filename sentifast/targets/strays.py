@@ -53,8 +53,9 @@ def off_scale(values: np.ndarray, shares: np.ndarray, rare_share: float) -> np.n
     strays = np.zeros(len(values), bool)
     for inwards in (np.arange(len(values)), np.arange(len(values))[::-1]):
         ordered = values[inwards].tolist()
+        far_end = ordered[-1] if ordered else 0
         for cut in range(1, min(MAX_STRAY_VALUES + 1, len(values) - 1)):
-            outer, inner, next_inner, far_end = *ordered[cut - 1 : cut + 2], ordered[-1]
+            outer, inner, next_inner = ordered[cut - 1 : cut + 2]
             gap, step, span = abs(inner - outer), abs(next_inner - inner), abs(far_end - inner)
             share = shares[inwards[:cut]].sum()
             is_rare = share <= rare_share and gap > GAP_IN_STEPS * step

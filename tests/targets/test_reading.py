@@ -58,6 +58,19 @@ def test_categoricals_and_masks():
     assert cells_of(read_column(pa.nulls(2), "y")) == [None, None]
 
 
+def test_dates_stay_dates():
+    days = np.array(["2024-05-01", "NaT"], "datetime64[ns]")
+    for column in (days, pd.Series(days), pa.array(days)):
+        assert cells_of(read_column(column, "by")) == [days[0], None]
+
+
+def test_texts_given_as_labels_are_refused_without_padding_them():
+    texts = ["x" * 10**5, *map("text {}".format, range(2000))]
+    assert read_column(texts, "y").values.dtype == object
+    with pytest.raises(ValueError, match="right column"):
+        read_labels(texts, len(texts))
+
+
 def test_what_is_missing():
     assert all(map(is_null, [None, np.nan, np.float32("nan"), pd.NA, pd.NaT, pa.scalar(None), np.ma.masked]))
     assert is_missing(" ") and not is_null(" ") and is_gap(" N/A") and not is_missing("N/A")
