@@ -222,6 +222,13 @@ def test_a_thousand_groups_with_long_texts_fit_the_page():
     assert len(result.to_html().encode()) < 2_000_000
 
 
+def test_a_few_known_texts_do_not_make_a_file_english():
+    texts = [f"очень хороший {'да' * row}" for row in range(30)] + ["The screen is great"]
+    with pytest.raises(ValueError, match="name the aspects"):
+        sf.report(texts)
+    assert "30 unknown" in str(sf.report(texts, aspects=["screen"]))
+
+
 def test_bad_input_is_a_clear_error(tmp_path):
     with pytest.raises(ValueError, match="no texts"):
         report([])

@@ -59,7 +59,10 @@ def findings(tables: dict[str, Columns], about: dict[str, str]) -> list[Finding]
     if not shares["texts"]:
         return [Finding("Overall", "No row has a text that the model can read.", "neutral")]
     parts = [f"{percent(shares[f'{side}_share'])} {side}" for side in ("negative", "neutral", "positive")]
-    found = [Finding("Overall", f"{plural(shares['texts'], 'text')}: {_listing(parts)}.", "neutral")]
+    overall, (rows,) = f"{plural(shares['texts'], 'text')}: {_listing(parts)}.", records(tables["rows"])
+    if left_out := [f"{rows[kind]:,} {kind}" for kind in ("blank", "unknown", "copies") if rows[kind]]:
+        overall += f" Rows left out: {_listing(left_out)}."
+    found = [Finding("Overall", overall, "neutral")]
     for topic, rank, side in (("Complaints", "complaint_rank", "negative"), ("Praise", "praise_rank", "positive")):
         if leaders := ranked(aspects, rank)[:N_NAMED]:
             named = [f"{short(aspect['aspect'])} ({aspect[side]:,})" for aspect in leaders]

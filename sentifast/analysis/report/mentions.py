@@ -9,7 +9,7 @@ import numpy as np
 from sentifast.analysis.aspects import aspects, find_aspects
 from sentifast.analysis.aspects.terms import as_groups
 from sentifast.analysis.report.figures import count_pairs
-from sentifast.analysis.report.survey import Scope, Survey, side_codes
+from sentifast.analysis.report.survey import UNKNOWN, Scope, Survey, side_codes
 from sentifast.analysis.sides import LABELS, NEGATIVE, NEUTRAL, POSITIVE
 from sentifast.runtime import require_memory
 
@@ -106,9 +106,11 @@ def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None
 
 def _find_aspects(survey: Survey, model: Any, n_threads: int | None) -> dict[str, list[str]]:
     """From a sample of all the different texts, since a file's first rows may be about one product."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(survey.whole.fresh))[:SAMPLE_TEXTS]
-    if not len(rows):
+    if not survey.whole.fresh.any():
         return {}
+    # Without the unknown texts, a file in another language would pass for a short one in English.
+    rows = np.flatnonzero(survey.whole.fresh | (survey.sides == UNKNOWN))
+    rows = np.random.default_rng(0).permutation(rows)[:SAMPLE_TEXTS]
     pilot = [len(text) for _, text in survey.corpus.texts_at(rows[:100])]
     rows = rows[: 1 + SAMPLE_CHARACTERS * len(pilot) // max(sum(pilot), 1)]
     rows, sample = np.sort(rows), np.array([text for _, text in survey.corpus.texts_at(rows)], object)
