@@ -71,6 +71,17 @@ cdef Py_ssize_t tag_length(const uint8_t* p, Py_ssize_t room) noexcept nogil:
     return 0
 
 
+cdef Py_ssize_t code_length(const uint8_t* tag, Py_ssize_t room) noexcept nogil:
+    """If this tag opens a script or style sheet, the distance to its closing tag; else 0."""
+    cdef Py_ssize_t size = 6 if memcmp(tag, b"<script", 7) == 0 else 5 if memcmp(tag, b"<style", 6) == 0 else 0, n
+    for n in range(1, room if size else 0):
+        if tag[n] == c"<" and memcmp(tag + n + 1, tag + 1, size) == 0:
+            break
+        if tag[n] == c"<" and tag[n + 1] == c"/" and memcmp(tag + n + 2, tag + 1, size) == 0:
+            return n
+    return 0
+
+
 cdef Py_ssize_t url_length(const uint8_t* p) noexcept nogil:
     cdef bint has_scheme = memcmp(p, b"http://", 7) == 0 or memcmp(p, b"https://", 8) == 0
     cdef Py_ssize_t n = 4
@@ -120,7 +131,7 @@ cdef Py_ssize_t read_sign(const Scanner* scanner, Py_ssize_t position, Span* tok
     if p[0] == c"<":
         n = tag_length(p, scanner.text.length - position)
         if n:
-            return n
+            return max(n, code_length(p, scanner.text.length - position))
     elif p[0] == c"h" or p[0] == c"w":
         n = url_length(p)
         if n:

@@ -21,7 +21,7 @@ from sentifast.text.vocabulary import as_vocabulary
 
 
 # As with CountVectorizer, the counts stay sparse whatever `transform_output` asks for.
-class TokenCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class TokenCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Count tokens and n-grams like `CountVectorizer`, compiled and in parallel.
 
     Input is texts or lists of tokens, and output a float32 CSR array. Columns hold words in order of first

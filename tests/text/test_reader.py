@@ -43,6 +43,7 @@ def test_all_spellings_of_a_negation_are_alike(spelling):
         ("terribly kind", "very kind"),
         ("terribly acted, terribly.", "terribly acted , terribly ."),
         ("no complaints", "good"),
+        ("never had such bad soup", "extremely bad soup"),
         ("couldn't be better", "great"),
         ("ca n't be happier", "very happy"),
         ("can't recommend the soup enough", "highly recommend the soup enough"),

@@ -110,6 +110,7 @@ def test_fuzz_documents_are_independent_and_tokens_well_formed():
         ("<", 0),
         ("<a ", 1),
         ("<!--", 1),
+        ("<script>", 0),
         ("&", 0),
         ("&amp;", 0),
         ("&#33", 1),
@@ -152,6 +153,10 @@ ENTITY_PARTS = [
 def test_entities_are_decoded_as_html_unescape_does(parts):
     text = "".join(parts)
     assert tokenize(text, punctuation=True) == tokenize(html.unescape(text), punctuation=True)
+
+
+def test_scripts_and_style_sheets_are_no_text():
+    assert tokenize("a <style>p {b: c}</style> d <SCRIPT x='y'>if (e<f) g</script> h <script> i") == [*"adhi"]
 
 
 def test_a_word_in_angle_brackets_is_a_tag_only_if_html_has_it():

@@ -18,9 +18,17 @@ _FUNCTION = {
     "and": "not to mention, as well as, last but not least",
     "truly": (
         "nothing short of, nothing less than, without a|any doubt, without doubt|question, hands down, "
-        "can not deny, no denying, needless to say"
+        "can not deny, no denying, needless to say, do not get me wrong, no wonder, "
+        "never thought|knew|imagined|expected"
     ),
     "very": "a|one hell of a",
+    "extremely": (
+        "never seen|had|been|felt|experienced|heard|read|tasted|met|encountered|received such|so, "
+        "never seen|had|experienced|heard|read|tasted|met a more, never been|felt more, "
+        "can|could not be more, could not have been more, can|could not believe|express|describe|stress|overstate how, "
+        "can not tell you how, can not stress enough how"
+    ),
+    ",": "- -",
     "whatever": "no matter, whether or not, believe it or not",
     "mostly": "pretty much, more often than not",
     "also": "as well",
@@ -58,11 +66,9 @@ _PRAISE = {
         "knocked|knocks my|your socks off, knocked|hit it out of the park, drop dead gorgeous"
     ),
     "very happy|very good": (
-        "could|can not be happier, could not have been happier, could|can not be more pleased|satisfied|happy, "
-        "could not have been more pleased|satisfied|happy, never been happier, never been so|more happy|pleased, "
+        "could|can not be happier, could not have been happier, never been happier, "
         "over the moon, on cloud nine, on top of the world, tickled pink"
     ),
-    "very helpful|very good": "could not have been more helpful|accommodating, could not be more helpful|accommodating",
     "highly recommend|very good": "can|could not recommend|praise ... enough, can not speak|say ... enough",
     "thank": "can|could not thank ... enough",
     "love|great|good": (
@@ -91,9 +97,6 @@ _COMPLAINT = {
         "much|lot|something to be desired, could|should have been better, could|should have been much|far better, "
         "could be better, expected|expecting better|more, hoped|hoping for better|more, "
         "have|had seen|had better, seen better days, not live up to, not cut it, not all it's cracked up to be"
-    ),
-    "very disappointed|very bad": (
-        "could not be more disappointed|unhappy, could not have been more disappointed, never been so|more disappointed"
     ),
     "mediocre|bad": (
         "nothing special, nothing to write home about, no great shakes, so - so, run of the mill, "
