@@ -3,9 +3,10 @@
 import numpy as np
 
 from cython.parallel cimport prange, threadid
+from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up
+from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_gather
 
 
 cdef enum:
@@ -41,7 +42,8 @@ def matmul(const float[:, ::1] A, const float[:, ::1] B, float[:, ::1] out, int 
 def gram(const float[:, ::1] A, const float[:, ::1] B, const float[::1] weights, int isa, int n_threads):
     """Aᵀ diag(weights) B as float64, for A of (N, K) and B of (N, M). `weights` may be None."""
     cdef Py_ssize_t N = A.shape[0], width = round_up(B.shape[1], PAD), block, step, first, row, rows
-    cdef int K = A.shape[1], M = B.shape[1], k, m
+    cdef int K = A.shape[1], M = B.shape[1], k, m, strip
+    cdef bint symmetric = N and K == M and &A[0, 0] == &B[0, 0]  # then the upper triangle is enough
     cdef Py_ssize_t steps = ceil_div(N, DEPTH), block_steps = max(4, ceil_div(steps, MAX_BLOCKS))
     partial = np.zeros((ceil_div(steps, block_steps), K, M))
     cdef double[:, :, ::1] totals = partial
@@ -60,8 +62,24 @@ def gram(const float[:, ::1] A, const float[:, ::1] B, const float[::1] weights,
                 weight = weights[first + row] if weighted else 1
                 for m in range(M):
                     scaled[row * width + m] = weight * B[first + row, m]
-            multiply(isa, K, M, rows, &A[first, 0], 1, K, scaled, width, result, width, False, NULL, NULL)
+            for strip in range(ceil_div(M, PAD)):
+                m = strip * PAD
+                multiply(isa, min(K, m + PAD) if symmetric else K, min(PAD, M - m), rows, &A[first, 0], 1, K,
+                         scaled + m, width, result + m, width, False, NULL, NULL)
             for k in range(K):
-                for m in range(M):
+                for m in range(k if symmetric else 0, M):
                     totals[block, k, m] += result[k * width + m]
-    return partial.sum(axis=0)
+    total = partial.sum(axis=0)
+    return total + np.triu(total, 1).T if symmetric else total
+
+
+def weighted_sum(const float[::1] weights, const float[:, ::1] A, int isa, int n_threads):
+    """weights · A as float64, for A of (N, K)."""
+    cdef Py_ssize_t N = A.shape[0], block
+    cdef const int32_t[::1] rows = np.arange(DEPTH, dtype=np.int32)
+    partial = np.empty((ceil_div(N, DEPTH), A.shape[1]), np.float32)
+    cdef float[:, ::1] totals = partial
+    for block in prange(totals.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        sf_gather(isa, &weights[block * DEPTH], &rows[0], min(DEPTH, N - block * DEPTH), &A[block * DEPTH, 0],
+                  A.shape[1], &totals[block, 0])
+    return partial.sum(axis=0, dtype=float)

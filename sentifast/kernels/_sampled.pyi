@@ -22,6 +22,7 @@ def add_own_sums(
     b: ndarray,
     theta: ndarray,
     by_word: SparseRows,
+    inclusion: ndarray,
     log_scales: ndarray,
     sums: ndarray,
     isa: int,

@@ -4,6 +4,7 @@ With e_dw = exp(θ_d·r_w + b_w), and π_w the share of the samples that hold wo
 
     Z_d ≈ Σ_{w in d} e_dw + Σ_{w in the sample, not in d} e_dw / π_w
 
+A word with π_w = 1 is exact either way, and is left to the second sum, which is the cheaper.
 A panel of documents shares a sample, so the second sum is a dense product with the sample's rows of R. One thread owns
 a whole panel, and the panels' sums over documents are added in panel order, so the threads change no bit.
 """
@@ -11,14 +12,14 @@ a whole panel, and the panels' sums over documents are added in panel order, so 
 import numpy as np
 
 from cython.parallel cimport prange, threadid
-from libc.math cimport INFINITY, exp, log
+from libc.math cimport INFINITY, exp, fabs, log
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
 
 from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_exponentiate, sf_gather, sf_lanes
 
 
-cdef extern from "sampled.h" nogil:
+cdef extern from "scattered.h" nogil:
     void sf_dots(int isa, const float *x, const int32_t *rows, int64_t n, const float *dense, int width,
                  const float *offsets, float *out)
 
@@ -34,6 +35,7 @@ cdef enum:
 cdef struct Pass:
     int isa, K, S
     int width  # K + 1, padded to whole vectors
+    Py_ssize_t longest  # entries in a document, with padding
     const float *R  # (V, K)
     const float *b  # (V,)
     const float *inclusion  # (V,) π
@@ -50,25 +52,28 @@ cdef struct Pass:
 cdef struct Scratch:
     float *R  # (S, K) the sample's vectors
     float *b  # (S,) b − log π
-    float *exps  # (S, TASK)
+    float top_bias
+    float *exps  # (S, TASK), after a row of zeros that stands for the words outside the sample
     float *theta_t  # (K, TASK)
     float *mean_t  # (K, TASK)
-    float *scaled  # (TASK, width) weight · [θ, 1]
-    float *own  # the logits of one document's words
+    float *scaled  # (TASK, width) weight · [θ, 1] / Z
+    int32_t *own_words  # (longest,) those of one document that have π < 1
+    float *own_exps  # (longest,)
     int32_t *places  # (V,) one more than each word's place in the sample, or 0
 
 
-cdef Py_ssize_t lay_out(const Pass *p, float *memory, Scratch *scratch) noexcept nogil:
-    """Point `scratch` into `memory`. Returns where `own`, which comes last, begins."""
+cdef Py_ssize_t lay_out(const Pass *p, float *memory, Scratch *s) noexcept nogil:
+    """Point the arrays of `s`, but for `places`, into `memory`. Returns the floats that they take."""
     cdef Py_ssize_t S = round_up(p.S, PAD)
-    scratch.R = memory
-    scratch.b = scratch.R + S * p.K
-    scratch.exps = scratch.b + S
-    scratch.theta_t = scratch.exps + S * TASK
-    scratch.mean_t = scratch.theta_t + p.K * TASK
-    scratch.scaled = scratch.mean_t + p.K * TASK
-    scratch.own = scratch.scaled + p.width * TASK
-    return scratch.own - memory
+    s.R = memory
+    s.b = s.R + S * p.K
+    s.exps = s.b + S + TASK
+    s.theta_t = s.exps + S * TASK
+    s.mean_t = s.theta_t + p.K * TASK
+    s.scaled = s.mean_t + p.K * TASK
+    s.own_exps = s.scaled + p.width * TASK
+    s.own_words = <int32_t *> (s.own_exps + p.longest)
+    return s.own_exps + 2 * p.longest - memory
 
 
 cdef float exponentiate_row(int isa, float *logits, Py_ssize_t n, float shift, const float *zeros) noexcept nogil:
@@ -84,29 +89,14 @@ cdef float exponentiate_row(int isa, float *logits, Py_ssize_t n, float shift, c
     return total
 
 
-cdef float sum_own_words(const Pass *p, Py_ssize_t document, float *logits, float *shift) noexcept nogil:
-    """Σ e_dw over a document's own words, and Σ e_dw r_w into its mean. Both are divided by exp(OUT `shift`)."""
-    cdef const int32_t *words = p.own_words + p.own_starts[document]
-    cdef Py_ssize_t i, n = p.own_starts[document + 1] - p.own_starts[document]
-    cdef float largest = -INFINITY
-    sf_dots(p.isa, p.theta + document * p.K, words, n, p.R, p.K, p.b, logits)
-    for i in range(n):
-        largest = max(largest, logits[i])
-    shift[0] = largest
-    cdef float total = exponentiate_row(p.isa, logits, n, largest, p.zeros)
-    if p.mean:
-        sf_gather(p.isa, logits, words, n, p.R, p.K, p.mean + document * p.K)
-    return total
-
-
-cdef void sum_sample(const Pass *p, const Scratch *s, const int64_t *documents, int n, float *shift,
-                     double *total) noexcept nogil:
-    """exps ← e_dw / π_w / exp(shift_d), or 0 for an own word, and OUT `total` ← their sums. May raise `shift`."""
+cdef void sum_sample(const Pass *p, const Scratch *s, int n, float *shift, double *total) noexcept nogil:
+    """exps ← e_dw / π_w / exp(shift_d) for `n` documents. OUT `shift` (TASK,), and the sums `total` (TASK,)."""
     cdef float[TASK] peak, chunk_total
-    cdef int d, w, words, chunk, place, _attempt
-    cdef int64_t entry
+    cdef int d, w, words, chunk, _attempt
     cdef bint missed
-    # The largest logit of a document's own words is nearly always shift enough.
+    # The largest bias is nearly always shift enough. Where it is not, the first attempt has found the exact one.
+    for d in range(TASK):
+        shift[d] = s.top_bias
     for _attempt in range(2):
         for d in range(TASK):
             peak[d], total[d], chunk_total[d] = -INFINITY, 0, 0
@@ -120,59 +110,78 @@ cdef void sum_sample(const Pass *p, const Scratch *s, const int64_t *documents, 
                 total[d] += chunk_total[d]
         missed = False
         for d in range(n):
-            if peak[d] - shift[d] > SAFE_SHIFT:
+            if fabs(peak[d] - shift[d]) > SAFE_SHIFT:
                 shift[d], missed = peak[d], True
         if not missed:
             break
-    for d in range(n):
-        for entry in range(p.own_starts[documents[d]], p.own_starts[documents[d] + 1]):
-            place = s.places[p.own_words[entry]]
-            if place:
-                total[d] -= s.exps[(place - 1) * TASK + d]
-                s.exps[(place - 1) * TASK + d] = 0
+
+
+cdef float count_own_words(const Pass *p, const Scratch *s, Py_ssize_t document, float *exps, float shift,
+                           double sample_total) noexcept nogil:
+    """Move a document's own words out of its column of `exps`, and sum them exactly.
+
+    Sets its log Z, and starts its mean with those words' part. Returns what turns `exps` into probabilities.
+    """
+    cdef Py_ssize_t i, n = 0
+    cdef float own_shift = -INFINITY
+    cdef float *cell
+    for i in range(p.own_starts[document], p.own_starts[document + 1]):
+        s.own_words[n] = p.own_words[i]
+        n += p.inclusion[p.own_words[i]] < 1
+    sf_dots(p.isa, p.theta + document * p.K, s.own_words, n, p.R, p.K, p.b, s.own_exps)
+    for i in range(n):
+        cell = exps + (s.places[s.own_words[i]] - 1) * TASK
+        sample_total -= cell[0]
+        cell[0] = 0
+        own_shift = max(own_shift, s.own_exps[i])
+    cdef float own_total = exponentiate_row(p.isa, s.own_exps, n, own_shift, p.zeros)
+
+    cdef float top = max(shift, own_shift)
+    cdef double own_scale = exp(own_shift - top), sample_scale = exp(shift - top)
+    cdef double total = own_scale * own_total + sample_scale * max(sample_total, 0)
+    p.log_z[document] = top + log(total)
+    if p.mean:
+        for i in range(n):
+            s.own_exps[i] *= <float> (own_scale / total)
+        sf_gather(p.isa, s.own_exps, s.own_words, n, p.R, p.K, p.mean + document * p.K)
+    return sample_scale / total
 
 
 cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, int n, float *sums,
                    bint add) noexcept nogil:
     """log Z and E[r] for `n` documents, and their part of the panel's `sums` (S, width)."""
-    cdef float[TASK] own_shift, own_total, shift
+    cdef float[TASK] shift, scales
     cdef double[TASK] total
     cdef int K = p.K, d, k, w, chunk
-    cdef float own_scale, scale
+    cdef float scale
     cdef float *row
 
     if n < TASK:
         memset(s.theta_t, 0, K * TASK * sizeof(float))
-    for d in range(TASK):
-        shift[d] = 0
     for d in range(n):
         for k in range(K):
             s.theta_t[k * TASK + d] = p.theta[documents[d] * K + k]
-        own_total[d] = sum_own_words(p, documents[d], s.own, &own_shift[d])
-        shift[d] = own_shift[d]
-    sum_sample(p, s, documents, n, shift, total)
+    sum_sample(p, s, n, shift, total)
+    for d in range(n):
+        scales[d] = count_own_words(p, s, documents[d], s.exps + d, shift[d], total[d])
+
     if p.mean:
         for chunk in range(ceil_div(p.S, CHUNK)):
             w = chunk * CHUNK
             multiply(p.isa, K, n, min(CHUNK, p.S - w), s.R + <Py_ssize_t> w * K, 1, K, s.exps + w * TASK, TASK,
                      s.mean_t, TASK, w > 0, NULL, NULL)
-
-    for d in range(n):
-        own_scale = exp(own_shift[d] - shift[d])
-        total[d] = own_scale * own_total[d] + max(total[d], 0)
-        p.log_z[documents[d]] = shift[d] + log(total[d])
-        if p.mean:
-            row, scale = p.mean + documents[d] * K, 1 / total[d]
+        for d in range(n):
+            row = p.mean + documents[d] * K
             for k in range(K):
-                row[k] = (own_scale * row[k] + s.mean_t[k * TASK + d]) * scale
-        if sums:
-            row, scale = s.scaled + d * p.width, p.weights[documents[d]] / total[d]
+                row[k] += scales[d] * s.mean_t[k * TASK + d]
+    if sums:
+        for d in range(n):
+            row, scale = s.scaled + d * p.width, scales[d] * p.weights[documents[d]]
             memset(row, 0, p.width * sizeof(float))
             if not p.ceiling or p.log_z[documents[d]] <= p.ceiling[documents[d]]:
                 for k in range(K):
                     row[k] = scale * p.theta[documents[d] * K + k]
                 row[K] = scale
-    if sums:
         for chunk in range(ceil_div(p.S, CHUNK)):
             w = chunk * CHUNK
             multiply(p.isa, min(CHUNK, p.S - w), p.width, n, s.exps + w * TASK, TASK, 1, s.scaled, p.width,
@@ -184,11 +193,13 @@ cdef void run_panel(const Pass *p, const int32_t *sample, const int64_t *documen
     cdef Scratch s
     cdef Py_ssize_t place, task, word
     lay_out(p, memory, &s)
-    s.places = places
+    s.places, s.top_bias = places, -INFINITY
+    memset(s.exps - TASK, 0, TASK * sizeof(float))
     for place in range(p.S):
         word = sample[place]
         memcpy(s.R + place * p.K, p.R + word * p.K, p.K * sizeof(float))
         s.b[place] = p.b[word] - log(p.inclusion[word])
+        s.top_bias = max(s.top_bias, s.b[place])
         places[word] = place + 1
     for task in range(ceil_div(n, TASK)):
         run_task(p, &s, documents + task * TASK, min(TASK, n - task * TASK), sums, task > 0)
@@ -218,7 +229,7 @@ def sampled_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     cdef const float[::1] inclusion = panels.inclusion
     cdef Py_ssize_t longest = round_up(np.diff(X.indptr).max(), PAD) + PAD
     cdef const float[::1] zeros = np.zeros(longest, np.float32)
-    cdef Pass p = Pass(isa, R.shape[1], samples.shape[1], round_up(R.shape[1] + 1, sf_lanes(isa)),
+    cdef Pass p = Pass(isa, R.shape[1], samples.shape[1], round_up(R.shape[1] + 1, sf_lanes(isa)), longest,
                        &R[0, 0], &b[0], &inclusion[0], &theta[0, 0], &own_words[0], &own_starts[0], &zeros[0], NULL,
                        NULL, &log_z[0], NULL)
     cdef Py_ssize_t n_panels = samples.shape[0], wave = n_panels, sums_size = 0, first = 0, last, panel
@@ -230,7 +241,7 @@ def sampled_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
         p.weights, wave, sums_size = &weights[0], WAVE * n_threads, round_up(<Py_ssize_t> p.S * p.width, PAD)
 
     cdef Scratch measured
-    cdef Py_ssize_t scratch_size = lay_out(&p, <float *> p.R, &measured) + longest
+    cdef Py_ssize_t scratch_size = lay_out(&p, <float *> p.R, &measured)
     cdef float[::1] memory = np.empty(n_threads * scratch_size + wave * sums_size + PAD, np.float32)
     cdef int32_t[:, ::1] places = np.zeros((n_threads, R.shape[0]), np.int32)
     cdef float *scratch = aligned(&memory[0])
@@ -252,8 +263,8 @@ def sampled_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
 
 
 def add_own_sums(const float[:, ::1] R, const float[::1] b, const float[:, ::1] theta, by_word,
-                 const float[::1] log_scales, float[:, ::1] sums, int isa, int n_threads):
-    """sums[w] += Σ_d exp(θ_d·r_w + b_w + log_scales_d) [θ_d, 1], over the documents that hold word w."""
+                 const float[::1] inclusion, const float[::1] log_scales, float[:, ::1] sums, int isa, int n_threads):
+    """Add the documents' own words to `sums` (V, K + 1). See `Engine.add_own_sums`."""
     cdef const int32_t[::1] indices = by_word.indices
     cdef const int64_t[::1] starts = by_word.indptr
     cdef Py_ssize_t longest = round_up(np.diff(by_word.indptr).max(), PAD) + PAD, w, n, k, K = R.shape[1]
@@ -263,7 +274,7 @@ def add_own_sums(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     cdef float *weighted
     for w in prange(R.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=16):
         n = starts[w + 1] - starts[w]
-        if n:
+        if n and inclusion[w] < 1:
             exps = &scratch[threadid(), 0]
             weighted = exps + longest
             sf_dots(isa, &R[w, 0], &indices[starts[w]], n, &theta[0, 0], K, &log_scales[0], exps)

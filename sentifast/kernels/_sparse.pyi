@@ -1,5 +1,6 @@
 from numpy import ndarray
 
+def pack_halves(bits: ndarray, pairs: ndarray, n_threads: int) -> None: ...
 def matmul(
     data: ndarray,
     indices: ndarray,

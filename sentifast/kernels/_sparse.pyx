@@ -4,13 +4,24 @@ import numpy as np
 
 from cython.parallel cimport prange, threadid
 from libc.math cimport sqrtf
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memcpy
 
 from sentifast.kernels.simd cimport sf_gather
 
 
+cdef extern from "scattered.h" nogil:
+    void sf_gather_halves(int isa, const float *weights, const int32_t *rows, int64_t n, const uint32_t *pairs,
+                          int width, float *out)
+
+
 cdef enum:
     RAW, ROOT, PRESENCE
+
+
+ctypedef fused cell:
+    float
+    uint32_t  # a pair of bfloat16
 
 
 cdef const float *weigh(const float *values, int64_t n, int weighting, float *scratch) noexcept nogil:
@@ -35,27 +46,48 @@ cdef float[:, ::1] row_scratch(const int64_t[::1] indptr, int weighting, int n_t
     return np.empty((n_threads, longest + 16), np.float32)
 
 
+def pack_halves(const uint32_t[:, ::1] bits, uint32_t[:, ::1] pairs, int n_threads):
+    """Round float32 `bits` to bfloat16, and lay them out in `pairs` as `sf_gather_halves` reads them."""
+    cdef Py_ssize_t row, k, width = pairs.shape[1], K = bits.shape[1]
+    cdef uint32_t half = 0x8000
+    cdef const uint32_t *source
+    cdef uint32_t *target
+    for row in prange(bits.shape[0], nogil=True, num_threads=n_threads, schedule="static"):
+        source, target = &bits[row, 0], &pairs[row, 0]
+        for k in range(min(K, width)):
+            target[k] = (source[k] + half) >> 16 << 16
+        for k in range(K, width):
+            target[k] = 0
+        for k in range(K - width):
+            target[k] |= (source[width + k] + half) >> 16
+
+
 def matmul(const float[::1] data, const int32_t[::1] indices, const int64_t[::1] indptr, int weighting,
-           const float[:, ::1] B, float[:, ::1] out, bint add, int isa, int n_threads):
-    """out = weighting(X) B, or with `add`, out += weighting(X) B."""
-    cdef Py_ssize_t row, n, k, K = B.shape[1]
+           const cell[:, ::1] B, float[:, ::1] out, bint add, int isa, int n_threads):
+    """out = weighting(X) B, or with `add`, out += weighting(X) B. B may come from `pack_halves`."""
+    cdef Py_ssize_t row, n, k, K = out.shape[1]
     cdef const float *values = &data[0]
     cdef const int32_t *columns = &indices[0]
     cdef float[:, ::1] scratch = row_scratch(indptr, weighting, n_threads)
-    cdef float[:, ::1] products = np.empty((n_threads, K + 32), np.float32)
+    cdef float[:, ::1] products = np.empty((n_threads, K + 64), np.float32)
+    cdef const float *weights
     cdef float *product
     cdef float *total
     for row in prange(out.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=64):
         n = indptr[row + 1] - indptr[row]
         if add and not n:
             continue
-        total = &out[row, 0]
-        product = &products[threadid(), 0] if add else total
-        sf_gather(isa, weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0]), columns + indptr[row], n,
-                  &B[0, 0], K, product)
+        weights = weigh(values + indptr[row], n, weighting, &scratch[threadid(), 0])
+        product, total = &products[threadid(), 0], &out[row, 0]
+        if cell is float:
+            sf_gather(isa, weights, columns + indptr[row], n, &B[0, 0], K, product)
+        else:
+            sf_gather_halves(isa, weights, columns + indptr[row], n, &B[0, 0], B.shape[1], product)
         if add:
             for k in range(K):
                 total[k] += product[k]
+        else:
+            memcpy(total, product, K * sizeof(float))
 
 
 cdef double add_up(const float *values, int64_t n) noexcept nogil:

@@ -3,7 +3,7 @@
 import math
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ WEIGHTINGS = ("raw", "root", "presence")
 LINE_FLOATS = 16
 SMALL_ARRAY = 10_000  # floats below which NumPy has the shorter call
 SLICE_PRODUCTS = 1 << 32  # multiply-adds between two looks for Ctrl-C
-PARALLEL_WORK = 400_000  # multiply-adds that repay waking the other threads
+PARALLEL_WORK = 1_500_000  # multiply-adds that repay waking the other threads
 
 
 def floats(array: np.ndarray) -> np.ndarray:
@@ -38,6 +38,13 @@ def empty_floats(*shape: int) -> np.ndarray:
 def take_rows(X: SparseRows, rows: np.ndarray) -> SparseRows:
     """Some of X's rows, given by their rising numbers."""
     return X if len(rows) == X.n_rows else SparseRows.of(X.to_scipy()[rows])
+
+
+class Halved(NamedTuple):
+    """A matrix rounded to bfloat16, for `sparse_matmul` alone. That waits on memory, so it runs twice as fast."""
+
+    cells: np.ndarray  # in the backend's own layout
+    shape: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,7 @@ class Engine:
     ) -> Moments:
         """`softmax_pass`, estimated from each document's own words in X and its panel's sample of the others.
 
-        No row of X may be empty or repeat a word. `sums` is float32 and gains only the sample's part, which
+        No row of X may repeat a word. `sums` is float32 and gains only the sample's part, which
         `add_own_sums` completes.
         """
         log_z = np.empty(len(theta))
@@ -129,11 +136,15 @@ class Engine:
         b: np.ndarray,
         theta: np.ndarray,
         by_word: SparseRows,
+        inclusion: np.ndarray,
         log_scales: np.ndarray,
         sums: np.ndarray,
     ) -> None:
-        """sums[w] += Σ_d exp(θ_d·r_w + b_w + log_scales_d) [θ_d, 1], over the documents that hold word w."""
-        arguments = floats(R), floats(b), floats(theta), by_word, floats(log_scales), sums
+        """sums[w] += Σ_d exp(θ_d·r_w + b_w + log_scales_d) [θ_d, 1], over the documents that hold word w.
+
+        A word that is in every sample is left alone, since the sampled pass was exact for it.
+        """
+        arguments = floats(R), floats(b), floats(theta), by_word, inclusion, floats(log_scales), sums
         if self.backend == "numpy":
             twins.add_own_sums(*arguments)
         else:
@@ -156,7 +167,9 @@ class Engine:
 
     def weighted_sum(self, weights: np.ndarray, A: np.ndarray) -> np.ndarray:
         """weights · A in float64."""
-        return self.gram(weights[:, None], A)[0]
+        if self.backend == "numpy" or not A.size:
+            return self.gram(weights[:, None], A)[0]
+        return _products.weighted_sum(floats(weights), floats(A), runtime.isa, self._threads(4 * A.size))
 
     def row_dots(self, A: np.ndarray, B: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """Σ_k A_ik B_ik weights_k in float64, for each row i."""
@@ -178,19 +191,30 @@ class Engine:
         _rows.add_rows(floats(A), np.broadcast_to(scales, len(A)), B, out, threads)
         return out
 
+    def halve(self, B: np.ndarray) -> Halved:
+        bits = floats(B).view(np.uint32)
+        if self.backend == "numpy":
+            return Halved(((bits + 0x8000) & 0xFFFF0000).view(np.float32), B.shape)
+        pairs = empty_floats(len(B), math.ceil(B.shape[1] / (2 * LINE_FLOATS)) * LINE_FLOATS).view(np.uint32)
+        _sparse.pack_halves(bits, pairs, self._threads(4 * B.size))
+        return Halved(pairs, B.shape)
+
     def sparse_matmul(
-        self, X: SparseRows, B: np.ndarray, weighting: Weighting = "raw", *, add_to: np.ndarray | None = None
+        self, X: SparseRows, B: np.ndarray | Halved, weighting: Weighting = "raw", *, add_to: np.ndarray | None = None
     ) -> np.ndarray:
         """X B in float32, with X's entries as they are, their square roots, or 1 where they are positive.
 
         With `add_to`, the product is added to that array, and the array is returned.
         """
-        if self.backend == "numpy" or not len(X.data):
-            product = twins.weighted(X, weighting).to_scipy() @ floats(B)
+        cells, K = B.cells if isinstance(B, Halved) else floats(B), B.shape[1]
+        if not len(X.data):
+            return np.zeros((X.n_rows, K), np.float32) if add_to is None else add_to
+        if self.backend == "numpy":
+            product = twins.weighted(X, weighting).to_scipy() @ cells
             return product if add_to is None else np.add(add_to, product, out=add_to)
-        out = empty_floats(X.n_rows, B.shape[1]) if add_to is None else add_to
-        threads, code = self._threads(len(X.data) * B.shape[1]), WEIGHTINGS.index(weighting)
-        _sparse.matmul(X.data, X.indices, X.indptr, code, floats(B), out, add_to is not None, runtime.isa, threads)
+        out = empty_floats(X.n_rows, K) if add_to is None else add_to
+        threads, code = self._threads(len(X.data) * K), WEIGHTINGS.index(weighting)
+        _sparse.matmul(X.data, X.indices, X.indptr, code, cells, out, add_to is not None, runtime.isa, threads)
         return out
 
     def row_sums(self, X: SparseRows, weighting: Weighting = "raw") -> np.ndarray:

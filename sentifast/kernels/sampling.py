@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 PANEL_DOCUMENTS = 192  # documents that share a sample: enough to repay gathering its vectors
+ROUNDING = 1e-9
 
 
 class Panels(NamedTuple):
@@ -43,10 +44,11 @@ class WordSamples(NamedTuple):
         Independent draws would leave some rare words out altogether, and give others twice their share.
         """
         wanted = np.where(chances > 0, np.maximum(chances * n_samples, 1), 0)
-        copies = np.ceil(wanted).astype(np.int64)
-        # Round down those with the smallest fractions, until the cards make whole hands.
-        size = min(int(np.ceil(wanted.sum() / n_samples)), copies.sum() // n_samples)
-        copies[np.argsort(wanted - copies, kind="stable")[: copies.sum() - size * n_samples]] -= 1
+        copies = wanted.astype(np.int64)
+        size = int(np.ceil(wanted.sum() / n_samples - ROUNDING))
+        while missing := size * n_samples - copies.sum():  # the largest fractions make up whole hands
+            open_words = np.flatnonzero((copies > 0) & (copies < n_samples))
+            copies[open_words[np.argsort((copies - wanted)[open_words], kind="stable")[:missing]]] += 1
         words = random.permutation(len(chances)).astype(np.int32)
         table = words.repeat(copies[words]).reshape(size, n_samples).T[random.permutation(n_samples)]
         return cls(np.ascontiguousarray(table), (copies / n_samples).astype(np.float32))

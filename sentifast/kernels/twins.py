@@ -47,6 +47,10 @@ def softmax_pass(
             sums += exps.T @ (documents * scale[:, None])
 
 
+def _some_entries(X: SparseRows, kept: np.ndarray) -> SparseRows:
+    return SparseRows(X.data[kept], X.indices[kept], np.append(0, np.cumsum(kept))[X.indptr], X.n_columns)
+
+
 def _own_logits(X: SparseRows, A: np.ndarray, B: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The row i of each entry (i, j) of X, and A_i·B_j + offsets_j."""
     rows, logits = np.arange(X.n_rows).repeat(np.diff(X.indptr)), offsets[X.indices]
@@ -68,8 +72,10 @@ def sampled_pass(
     mean: np.ndarray | None,
     sums: np.ndarray | None,
 ) -> None:
+    X = _some_entries(X, panels.inclusion[X.indices] < 1)
     entry_rows, own_logits = _own_logits(X, theta, R, b)
-    own_shifts = np.maximum.reduceat(own_logits, X.indptr[:-1])
+    own_shifts, filled = np.full(len(theta), -np.inf, np.float32), np.flatnonzero(np.diff(X.indptr))
+    own_shifts[filled] = np.maximum.reduceat(own_logits, X.indptr[filled])
     own_exps = X._replace(data=np.exp(own_logits - own_shifts[entry_rows])).to_scipy()
     own_totals, own_means = own_exps.sum(axis=1), None if mean is None else own_exps @ R
     places = np.full(len(R), -1)
@@ -97,8 +103,15 @@ def sampled_pass(
 
 
 def add_own_sums(
-    R: np.ndarray, b: np.ndarray, theta: np.ndarray, by_word: SparseRows, log_scales: np.ndarray, sums: np.ndarray
+    R: np.ndarray,
+    b: np.ndarray,
+    theta: np.ndarray,
+    by_word: SparseRows,
+    inclusion: np.ndarray,
+    log_scales: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
+    by_word = _some_entries(by_word, (inclusion < 1).repeat(np.diff(by_word.indptr)))
     entry_words, logits = _own_logits(by_word, R, theta, log_scales)
     exps = by_word._replace(data=np.exp(logits + b[entry_words])).to_scipy()
     sums += exps @ np.column_stack([theta, np.ones(len(theta), np.float32)])

@@ -13,7 +13,7 @@ class Curvature(NamedTuple):
 
     mean: np.ndarray
     variances: np.ndarray
-    axes: np.ndarray  # in which the covariance is diagonal, as columns
+    axes: np.ndarray | None  # in which the covariance is diagonal, as columns; None if it already is
 
     @classmethod
     def _of_moments(cls, sums: np.ndarray, squares: np.ndarray, total: float) -> "Curvature":
@@ -36,8 +36,14 @@ class Curvature(NamedTuple):
         self, rows: np.ndarray, counts: float | np.ndarray, engine: Engine, *, out: np.ndarray | None = None
     ) -> np.ndarray:
         """rows − counts · mean, in the axes."""
-        centred = engine.add_rows(rows, -counts, self.mean, out=out)
-        return engine.matmul(centred, self.axes, out=centred)
+        return self.rotate(engine.add_rows(rows, -counts, self.mean, out=out), engine)
+
+    def rotate(self, rows: np.ndarray, engine: Engine) -> np.ndarray:
+        """Turn rows into the axes, in place."""
+        return rows if self.axes is None else engine.matmul(rows, self.axes, out=rows)
+
+    def rotate_back(self, rows: np.ndarray, engine: Engine) -> np.ndarray:
+        return rows if self.axes is None else engine.matmul(rows, self.axes.T, out=rows)
 
     def squared_lengths(self, rotated: np.ndarray, engine: Engine) -> np.ndarray:
         """The variance that each row, given in the axes, adds to the logits."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from sentifast.kernels.engine import Engine
 from sentifast.kernels.sampling import WordSamples
@@ -43,10 +42,10 @@ class DocumentStep:
 
     def begin(self, sums: Sums, shard: Shard, *, guess: Projection) -> np.ndarray:
         """Move θ from 0 towards the guess, which is in the curvature's axes, by as much as gains."""
-        step = guess.theta(shard)
-        self.engine.matmul(step, self.curvature.axes.T, out=step)
-        log_z = np.full(len(step), logsumexp(self.parameters.b.astype(float)))
-        observed = self.engine.sparse_matmul(shard.by_document, self.parameters.R)
+        R, b, _ = self.parameters
+        step = self.curvature.rotate_back(guess.theta(shard), self.engine)
+        log_z = np.full(len(step), np.log(np.exp(b - b.max(), dtype=float).sum()) + b.max())
+        observed = self.engine.sparse_matmul(shard.by_document, R)
         return self._settle(sums, self._softmax(shard), observed, np.zeros(step.shape, np.float32), log_z, step)
 
     def improve(self, sums: Sums, shard: Shard, theta: np.ndarray, *, change: ChangeOfBasis | None) -> np.ndarray:
@@ -59,7 +58,7 @@ class DocumentStep:
         log_z, mean = softmax.moments(theta)
         gradient = engine.add_rows(observed, -shard.lengths, mean)
         engine.add_rows(gradient, -ridge, theta, out=gradient)
-        engine.matmul(gradient, curvature.axes, out=gradient)
+        curvature.rotate(gradient, engine)
 
         # A document whose mean word is far from the corpus's is stiffer in that direction.
         stiff = curvature.centre_and_rotate(mean, 1, engine, out=mean)
@@ -67,8 +66,7 @@ class DocumentStep:
         step = engine.newton_rows(
             gradient, lengths, curvature.variances, ridge, stiff=stiff, stiffness=STIFFNESS, out=gradient
         )
-        engine.matmul(step, curvature.axes.T, out=step)
-        return self._settle(sums, softmax, observed, theta, log_z, step)
+        return self._settle(sums, softmax, observed, theta, log_z, curvature.rotate_back(step, engine))
 
     def _softmax(self, shard: Shard) -> ExactSoftmax:
         arguments = self.parameters, shard, self.with_sums, self.engine

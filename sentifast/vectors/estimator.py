@@ -24,8 +24,7 @@ from sentifast.text.documents import require_order
 from sentifast.vectors.corpus import Corpus, Terms, build_corpus, choose_terms, read_corpus, read_pairs
 from sentifast.vectors.corpus.matrices import canonical_counts, column_names, is_count_matrix
 from sentifast.vectors.corpus.reading import opened
-from sentifast.vectors.corpus.terms import text_guard
-from sentifast.vectors.corpus.vocabulary import given_words
+from sentifast.vectors.corpus.terms import given_words, text_guard
 from sentifast.vectors.driver import sketch, train
 from sentifast.vectors.sample_plan import inference_sample
 from sentifast.vectors.settings import Settings

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from sentifast.kernels.checks import MAX_PENALTY
-from sentifast.kernels.engine import Engine, eigen, floats
+from sentifast.kernels.engine import Engine, floats
 from sentifast.vectors.corpus import Corpus, Shard
 from sentifast.vectors.objective import Penalties
 from sentifast.vectors.settings import Settings
@@ -17,7 +17,7 @@ from sentifast.vectors.start import Projection, orthonormalise
 SHARE_OF_WEAKEST = 0.25
 MIN_AUTO_REG, MAX_AUTO_REG = 0.01, 5.0
 ENOUGH = (MAX_AUTO_REG / SHARE_OF_WEAKEST) ** 2  # a σ_K² from which the penalty is at its cap
-SPECTRUM_SWEEPS = 4
+SPECTRUM_SWEEPS = 3
 NULL_SQUARE = 1e-5  # of the largest σ²: below this, the corpus lacks that dimension
 
 
@@ -54,9 +54,9 @@ def automatic_penalty(corpus: Corpus, basis: np.ndarray, K: int, engine: Engine)
         directions = orthonormalise(directions, engine)
         centred = engine.add_rows(directions, -1, engine.weighted_sum(frequencies, directions))
         projection = Projection(centred, np.zeros(basis.shape[1]), 1.0, engine, weighting="raw")
-        product = projection.sweep(corpus.store, corpus.shards).observed
+        product = projection.sweep(corpus).observed
         engine.add_rows(product, -frequencies, engine.weighted_sum(np.ones(len(product)), product), out=product)
-        squares = eigen(engine.gram(directions, product))[0][:K]
+        squares = np.maximum(np.linalg.eigvalsh(engine.gram(directions, product))[::-1][:K], 0)
         if squares[-1] >= ENOUGH or not product.any():
             break
         directions = product

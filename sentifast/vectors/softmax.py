@@ -57,6 +57,6 @@ class SampledSoftmax(ExactSoftmax):
         return self._pass(theta, rows, weights=self.shard.lengths[rows], ceiling=ceiling, sums=self.expected)[0]
 
     def finish(self, theta: np.ndarray, log_z: np.ndarray) -> np.ndarray:
-        log_scales = np.log(self.shard.lengths) - log_z
-        self.engine.add_own_sums(self.R, self.b, theta, self.shard.by_word, log_scales, self.expected)
+        by_word, log_scales = self.shard.by_word, np.log(self.shard.lengths) - log_z
+        self.engine.add_own_sums(self.R, self.b, theta, by_word, self.samples.inclusion, log_scales, self.expected)
         return self.expected

@@ -4,13 +4,12 @@ A randomised SVD finds the subspace. Then documents and words take turns at the 
 side were Gaussian. Both use square roots of the counts, so that a word repeated in one document does not rule it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from sentifast.kernels.engine import Engine, Weighting, eigen, empty_floats, floats
-from sentifast.shards.memory import Column, Store
+from sentifast.kernels.engine import Engine, Halved, Weighting, eigen, empty_floats, floats
 from sentifast.vectors.corpus import Corpus, Shard
 from sentifast.vectors.curvature import Curvature
 from sentifast.vectors.objective import Penalties
@@ -18,6 +17,7 @@ from sentifast.vectors.sums import Sums
 
 SVD_SWEEPS = 2
 MATCHING_SWEEPS = 4
+HALVING_ENTRIES = 500_000  # from this many counts, sweeps wait on memory, and their sums average out rounding
 OVERSAMPLING = 14  # dimensions that the SVD keeps beyond those asked for
 LOGIT_VARIANCE = 6.0  # sets the scale of the first vectors
 # A softmax grows faster than its Gaussian model, so long steps are shortened; see `Engine.newton_rows`.
@@ -31,7 +31,7 @@ NULL_EIGENVALUE = 1e-6  # of the largest: below this, float32 has left only roun
 class Projection:
     """θ = weighting(X) basis / (root length × variances + ridge), softened."""
 
-    basis: np.ndarray
+    basis: np.ndarray | Halved
     variances: np.ndarray
     ridge: float
     engine: Engine
@@ -52,14 +52,19 @@ class Projection:
 
     def _add_shard(self, sums: Sums, shard: Shard, *, with_squares: bool) -> None:
         theta = self.theta(shard)
-        self.engine.sparse_matmul(shard.by_word, theta, self.weighting, add_to=sums.observed)
+        factor = self.engine.halve(theta) if isinstance(self.basis, Halved) else theta
+        self.engine.sparse_matmul(shard.by_word, factor, self.weighting, add_to=sums.observed)
         if with_squares:
             sums.token_squares += self.engine.gram(theta, theta, shard.root_lengths)
 
-    def sweep(self, store: Store, shards: Column, *, with_squares: bool = False) -> Sums:
+    def sweep(self, corpus: Corpus, *, with_squares: bool = False) -> Sums:
         """Project every document, and sum the results by word."""
+        projection = self
+        if corpus.totals.n_entries >= HALVING_ENTRIES and isinstance(self.basis, np.ndarray):
+            projection = replace(self, basis=self.engine.halve(self.basis))
         zero = partial(Sums.zero, *self.basis.shape, observed=True)
-        return store.accumulate(partial(self._add_shard, with_squares=with_squares), zero, shards)[1]
+        add_shard = partial(projection._add_shard, with_squares=with_squares)
+        return corpus.store.accumulate(add_shard, zero, corpus.shards)[1]
 
 
 def orthonormalise(A: np.ndarray, engine: Engine) -> np.ndarray:
@@ -84,7 +89,7 @@ def subspace(corpus: Corpus, n_components: int, random: np.random.Generator, eng
     for _ in range(SVD_SWEEPS):
         # Centring drops the first component, which is only word frequency.
         engine.add_rows(basis, -1, engine.weighted_sum(roots / roots.sum(), basis), out=basis)
-        basis = Projection(basis, np.ones(width), mean_length, engine).sweep(corpus.store, corpus.shards).observed
+        basis = Projection(basis, np.ones(width), mean_length, engine).sweep(corpus).observed
         basis *= scales
         basis = orthonormalise(basis, engine)
         basis *= scales
@@ -99,7 +104,7 @@ def match(corpus: Corpus, R: np.ndarray, penalties: Penalties, engine: Engine) -
     for _ in range(MATCHING_SWEEPS):
         words = Curvature.of_words(R, roots, engine)
         projection = Projection.onto(words.centre_and_rotate(R, 1, engine, out=R), words, penalties.doc_reg, engine)
-        sums = projection.sweep(corpus.store, corpus.shards, with_squares=True)
+        sums = projection.sweep(corpus, with_squares=True)
 
         # A rotation of all the vectors changes nothing, so they stay in the documents' axes.
         documents = Curvature.of_documents(sums, roots.sum(), engine)

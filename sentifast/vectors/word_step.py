@@ -1,13 +1,12 @@
-"""Improve the words from the shards' sums, with θ fixed, and then balance the two penalties."""
+"""Improve the words from the shards' sums, with θ fixed."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from sentifast.kernels.engine import Engine, eigen, floats
+from sentifast.kernels.engine import Engine, floats
 from sentifast.vectors.curvature import Curvature
-from sentifast.vectors.document_step import ChangeOfBasis
 from sentifast.vectors.objective import Objective, Parameters
 from sentifast.vectors.sums import Sums
 
@@ -18,7 +17,6 @@ RARE_COUNT = 0.3  # for each dimension, added to a word's count in its curvature
 RARE_STEP, RARE_STEP_COUNT = 0.5, 10  # such a word's limit is RARE_STEP × ((count + RARE_STEP_COUNT) / K²)^¼
 TINY_COUNT = 1e-30
 MAX_SAMPLED_RESCALE = 1.0  # of a bias in one round, since a sample can miss the documents that favour its word
-FLOOR_SHARE = 1e-6  # of the whole penalty; see `_balancing_bases`
 
 Bend = tuple[np.ndarray, np.ndarray]  # a ψ, and each word's curvature along it
 
@@ -56,7 +54,7 @@ class WordStep:
         bias_gains = wanted * self.rescale - wanted + found
 
         partners = sums.expected[:, :-1] / floats(old_counts)[:, None]  # each word's expected θ
-        gradient, bends = self._gradient(sums.observed, counts, partners, curvature.axes)
+        gradient, bends = self._gradient(sums.observed, counts, partners, curvature)
         # A word whose expected θ is far from the mean is stiffer in that direction.
         stiff = curvature.centre_and_rotate(partners, 1, engine, out=partners)
         solve = partial(
@@ -82,14 +80,15 @@ class WordStep:
 
         # The step adds a mean and a variance to the word's logits, which the bias must take out again.
         share = np.divide(counts, wanted, out=np.zeros(len(R)), where=seen)
-        self.drift = share * (engine.row_dots(stiff, step) + step @ (curvature.mean @ curvature.axes))
         self.spread = share * squares * shortening**2 / 2
-        self.step = engine.matmul(step, curvature.axes.T, out=step)
+        centred_drift = engine.row_dots(stiff, step)
+        self.step = curvature.rotate_back(step, engine)
+        self.drift = share * (centred_drift + self.step @ curvature.mean)
 
     def _gradient(
-        self, observed: np.ndarray, counts: np.ndarray, partners: np.ndarray, axes: np.ndarray
+        self, observed: np.ndarray, counts: np.ndarray, partners: np.ndarray, curvature: Curvature
     ) -> tuple[np.ndarray, list[Bend]]:
-        """The objective's gradient in R, and the ratings' part of its curvature. Both are in `axes`."""
+        """The objective's gradient in R, and the ratings' part of its curvature. Both are in the curvature's axes."""
         objective, R = self.objective, self.parameters.R
         engine, prior = objective.engine, objective.prior
         gradient = engine.add_rows(observed, -counts, partners)
@@ -99,47 +98,10 @@ class WordStep:
             for sides, psi in zip(objective.sentiment_weight * objective.sentiment, self.parameters.psi, strict=True):
                 _, slope, bend = engine.logistic_rows(*sides, R, psi[:-1], psi[-1])
                 engine.add_rows(gradient, slope, psi[:-1], out=gradient)
-                bends.append((floats(psi[:-1] @ axes), bend))
-        return engine.matmul(gradient, axes, out=gradient), bends
+                bends.append((curvature.rotate(floats(psi[None, :-1]), engine)[0], bend))
+        return curvature.rotate(gradient, engine), bends
 
     def take(self, size: float) -> Parameters:
         R = self.objective.engine.add_rows(self.parameters.R, size, self.step)
         b = self.parameters.b + size * (self.rescale - self.drift) - size**2 * self.spread
         return Parameters(R, floats(b), self.objective.fit_psi(R, self.parameters.psi))
-
-
-def _balancing_bases(words: np.ndarray, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The A that minimises tr(Aᵀ words A) + tr(A⁻¹ documents A⁻ᵀ), and A⁻ᵀ."""
-    # The same floor under both leaves unused dimensions as they are.
-    floor = FLOOR_SHARE * abs(np.trace(words) + np.trace(documents)) + 1e-20
-    values, axes = eigen(words)
-    root, inverse_root = axes * (values + floor) ** 0.5, axes * (values + floor) ** -0.5
-    values, axes = eigen(root.T @ (documents + floor * np.eye(len(root))) @ root)
-    scales = np.maximum(values, floor**2) ** 0.25
-    return inverse_root @ axes * scales, root @ axes / scales
-
-
-def rebalance(
-    objective: Objective, parameters: Parameters, sums: Sums, n_documents: int
-) -> tuple[Parameters, ChangeOfBasis | None]:
-    """The parameters with the least penalty among those of the same likelihood, and what θ must do to match.
-
-    The given R is overwritten.
-    """
-    if not objective.prior.is_fresh:  # a warm start keeps the vectors' space
-        return parameters, None
-    engine, (R, b, psi), seen = objective.engine, parameters, objective.word_counts > 0
-    theta_squares, theta_mean = sums.moments[:-1], sums.moments[-1] / n_documents
-    centre = engine.weighted_sum(seen / seen.sum(), R)
-    engine.add_rows(R, -1, centre, out=R)
-    R[~seen] = 0
-    b = b + R @ floats(theta_mean)
-    directions, biases = psi[:, :-1], psi[:, -1] + psi[:, :-1] @ centre
-
-    words = objective.prior.ridge[0] * engine.gram(R, R)
-    documents = objective.doc_reg * (theta_squares - n_documents * np.outer(theta_mean, theta_mean))
-    if objective.sentiment_weight:
-        documents += objective.psi_reg * directions.T @ directions
-    forward, backward = _balancing_bases(words, documents)
-    parameters = Parameters(engine.matmul(R, forward, out=R), b, np.column_stack([directions @ backward, biases]))
-    return parameters, ChangeOfBasis(floats(backward), floats(theta_mean @ backward))

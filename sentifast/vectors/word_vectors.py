@@ -1,6 +1,5 @@
 """Trained vectors, apart from the trainer."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -11,10 +10,9 @@ from numpy.typing import ArrayLike
 from sentifast import formats
 from sentifast.arguments import check_number
 from sentifast.kernels.checks import as_floats
-from sentifast.storage import Saveable
+from sentifast.storage import PathOrFile, Saveable
 from sentifast.targets import Fingerprints
-from sentifast.text import fold
-from sentifast.vectors.corpus.vocabulary import given_words
+from sentifast.text import as_vocabulary, fold
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
@@ -56,7 +54,7 @@ class WordVectors(Saveable):
         fingerprints: Fingerprints | None = None,
     ) -> None:
         self.fingerprints = fingerprints or Fingerprints()
-        self.index_to_key = given_words(list(words) if isinstance(words, Iterator) else words)
+        self.index_to_key = as_vocabulary(words).words[:]
         self.key_to_index = {word: index for index, word in enumerate(self.index_to_key)}
         self.vectors = as_floats("vectors", vectors, (len(self.index_to_key), None), empty=False)
         rows = np.empty((0, self.vector_size)) if psi is None else np.atleast_2d(psi)
@@ -143,12 +141,12 @@ class WordVectors(Saveable):
     def most_negative(self, topn: int = 10, target: Any = None) -> list[tuple[str, float]]:
         return self._extreme(-1, topn, target)
 
-    def save_word2vec(self, path: str | os.PathLike[str], binary: bool = False) -> None:
+    def save_word2vec(self, path: PathOrFile, binary: bool = False) -> None:
         """Write the words and vectors for gensim and other readers of word2vec files. ψ is not part of that format."""
         formats.write_word2vec(path, self.index_to_key, self.vectors, binary=binary)
 
     @classmethod
-    def load_word2vec(cls, path: str | os.PathLike[str], binary: bool | None = None) -> Self:
+    def load_word2vec(cls, path: PathOrFile, binary: bool | None = None) -> Self:
         return cls(*formats.read_word2vec(path, binary=binary))
 
     def _state(self) -> dict[str, Any]:

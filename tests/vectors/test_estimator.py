@@ -14,6 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sentifast as sf
+from sentifast.text import encode
+from sentifast.vectors import sketch_counts
+from sentifast.vectors.corpus import vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +153,7 @@ TEXTS = ["good film", "bad film", "dull plot"]
         (["", " "], None, {}, "empty vocabulary"),
         (TEXTS, None, {"skip_top": 50}, "empty vocabulary: skip_top=50"),
         (TEXTS, None, {"vocabulary": ["other"]}, "empty vocabulary"),
-        (TEXTS, None, {"vocabulary": ["film", "film"]}, "repeats the word 'film'"),
+        (TEXTS, None, {"vocabulary": ["film", "film"]}, "'film' is listed twice"),
         (np.eye(3), None, {"vocabulary": ["a", "b"]}, "3 columns, but the vocabulary has 2"),
         (sp.csr_array([[1, 0], [0, -1]]), None, {}, "Negative.*row 1"),
         (sp.csr_array(([1.0], [7], [0, 1]), shape=(1, 2)), None, {}, "malformed"),
@@ -203,3 +206,66 @@ def test_rankings_match_a_full_sort_with_ties_in_order(values, topn):
     words = sf.WordVectors([f"w{i}" for i in range(len(values))], np.array(values)[:, None], psi=[1])
     expected = sorted(range(len(values)), key=lambda i: -values[i])[:topn]
     assert [word for word, _ in words.most_positive(topn)] == [f"w{i}" for i in expected]
+
+
+def test_phrases_get_vectors_and_polarities(tmp_path):
+    texts, stars = ["good film", "not good film", "bad plot", "not bad plot", "once only"], [5, 1, 1, 5, None]
+    model = sf.SentimentVectors(6, ngram_range=(1, 2)).fit(texts[:4] * 20 + texts[4:], stars[:4] * 20 + stars[4:])
+    words = model.vectors_
+    assert words.polarity("not bad") > 0.2 > -0.2 > words.polarity("Not good")
+    assert ("once" in words, "once only" in words) == (True, False)
+    total = words[["not", "good", "not good"]].sum(axis=0)
+    model.save(tmp_path / "model")
+    for copy in (model, sf.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+        assert_allclose(copy.transform(["not good"])[0], total / np.linalg.norm(total), atol=1e-6)
+    assert list(sf.SentimentVectors(2, ngram_range=(2, 2)).fit(texts).vectors_) == ["bad plot", "good film"]
+
+
+def test_the_automatic_vocabulary_follows_the_corpus(monkeypatch, small_shards):
+    monkeypatch.setattr(vocabulary, "AUTO_MIN_TERMS", 25)
+    monkeypatch.setattr(vocabulary, "AUTO_MAX_TERMS", 70)
+    for top_count, n_kept in ((10, 10), (30, 25), (60, 41), (100, 70)):
+        documents = [[f"w{count}"] for count in range(top_count, 0, -1) for _ in range(count)]
+        for X in (documents, iter(documents)):
+            words = sf.SentimentVectors(2).sketch(X).index_to_key
+            assert words == [f"w{top_count - rank}" for rank in range(n_kept)]
+
+
+def test_words_in_a_dicts_keys_keep_their_order():
+    rows = {"west": [-1.0], "east": [1.0]}
+    assert sf.WordVectors(rows.keys(), list(rows.values()))["east"] == 1
+
+
+def test_a_sketch_of_bare_counts(reviews):
+    X = sf.TokenCounter().fit_transform(reviews[0])
+    assert_array_equal(sketch_counts(X, 6, random_state=3), sf.SentimentVectors(6, random_state=3).sketch(X).vectors)
+
+
+def test_vectors_know_the_texts_whose_ratings_they_saw(reviews, more_reviews, tmp_path, small_shards):
+    texts, rated = reviews[0], np.arange(600) % 3 > 0
+    model = sf.SentimentVectors(6).fit(iter(texts), np.where(rated, reviews[1], np.nan))
+    model.save(tmp_path / "model")
+    model.vectors_.save(tmp_path / "words")
+    for words in (model.vectors_, sf.load(tmp_path / "model").vectors_, sf.load(tmp_path / "words")):
+        assert_array_equal(words.fingerprints.check(encode(texts))[0], rated)
+    seen, _ = model.set_params(warm_start=True).fit(*more_reviews).vectors_.fingerprints.check(encode(texts))
+    assert_array_equal(seen, rated)
+    assert model.vectors_.fingerprints.share_seen(encode(more_reviews[0])) == 1
+
+
+@pytest.mark.parametrize("stray", [10, -99])
+def test_a_mistyped_rating_is_named(reviews, stray, small_shards):
+    stars = np.where(np.arange(600) == 432, stray, np.where(np.arange(600) % 9, reviews[1], 3))
+    with pytest.raises(ValueError, match=f"{stray} at row 432 .*rating_range"):
+        sf.SentimentVectors(6).fit(reviews[0], stars)
+
+
+def test_arrow_ratings_with_nulls_and_tables(reviews):
+    pa = pytest.importorskip("pyarrow")
+    texts, stars = reviews[0], [None if row % 4 == 0 else int(rating) for row, rating in enumerate(reviews[1])]
+    aspects = {"plot": stars, "cast": stars[::-1]}
+    for y, same in ((pa.array(stars).dictionary_encode(), stars), (pa.table(aspects), aspects)):
+        expected = sf.SentimentVectors(6).fit(texts, same)
+        for X in (pa.chunked_array([texts[:100], texts[100:]]), iter(texts)):
+            found = sf.SentimentVectors(6).fit(X, y)
+            assert (found.loss_curve_, found.targets_) == (expected.loss_curve_, expected.targets_)

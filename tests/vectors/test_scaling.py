@@ -214,6 +214,22 @@ def test_dask_collections_give_the_bits_of_memory(reviews, frame):
     assert_allclose(expected.infer_theta(frame.text.to_bag()).compute(), expected.infer_theta(reviews[0]), atol=1e-5)
 
 
+def test_samples_and_phrases_give_the_same_bits_in_every_store(reviews, frame):
+    options = {"softmax": "sampled", "ngram_range": (1, 2), "max_features": 400, "max_iter": 2}
+    expected = estimator(**options).fit(*reviews)
+    assert expected.loss_curve_ != estimator(**{**options, "softmax": "exact"}).fit(*reviews).loss_curve_
+    assert_same(estimator(**options).fit(iter(reviews[0]), reviews[1]), expected)
+    assert_same(estimator(**options).fit(frame, "stars"), expected)
+
+
+def test_aspects_in_a_dask_array(reviews, frame):
+    import dask.array
+
+    aspects = np.column_stack([reviews[1], reviews[1][::-1]])
+    y = dask.array.from_array(aspects, chunks=(150, 1))
+    assert_same(estimator(max_iter=0).fit(frame.text, y), estimator(max_iter=0).fit(reviews[0], aspects))
+
+
 def test_dask_errors_name_their_cause(frame):
     with pytest.raises(ValueError, match="one column of texts"):
         estimator().fit(frame)
@@ -225,6 +241,11 @@ def test_dask_errors_name_their_cause(frame):
         estimator().fit(frame.text, list(range(600)))
     with pytest.raises(ValueError, match=r"partition \d: the text at row \d+ is missing"):
         estimator().fit(frame.text.where(frame.stars > 1))
+
+
+def test_a_mistyped_rating_on_dask_is_named_by_its_row(frame):
+    with pytest.raises(ValueError, match="-99 at row 432 "):
+        estimator().fit(frame.text, frame.stars.map_partitions(lambda stars: stars.where(stars.index != 432, -99)))
 
 
 def test_dask_resumes_from_a_checkpoint(reviews, frame, tmp_path):

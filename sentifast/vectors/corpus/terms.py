@@ -1,11 +1,12 @@
 """The words and phrases that a model has vectors for, and how documents are counted against them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 from sentifast.kernels.checks import SparseRows
-from sentifast.text import Tokenizer, Vocabulary, encode, fold
+from sentifast.text import Tokenizer, Vocabulary, as_vocabulary, encode, fold
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ class Terms:
             return SparseRows.of(self._vocabulary.count(documents, tokenizer=tokenizer, n_threads=n_threads))
         tokens = encode(documents, tokenizer=tokenizer, n_threads=n_threads)
         return SparseRows.of(self._phrase_counter.set_params(n_threads=n_threads).transform(tokens))
+
+
+def given_words(vocabulary: Any) -> list[str]:
+    """The `vocabulary` parameter as a list. It is read more than once, so it cannot be a generator."""
+    if isinstance(vocabulary, str) or not isinstance(vocabulary, Collection | Vocabulary):
+        raise ValueError(f"vocabulary must be a list of words or a mapping of word to column, not {vocabulary!r}")
+    return as_vocabulary(vocabulary).words[:]
 
 
 def _refuse_text(word: str, text: str) -> list[str]:

@@ -1,10 +1,9 @@
 """Choose the words and phrases to model, in memory that does not grow with the corpus."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -109,24 +108,3 @@ def choose_terms(store: Store, batches: Column, settings: Settings) -> tuple[Ter
             cause = f"skip_top={settings.skip_top} skips all {len(ranked)} words"
         raise ValueError(f"empty vocabulary: {cause}")
     return Terms(names, settings.ngram_range), skipped
-
-
-def given_words(vocabulary: Any) -> list[str]:
-    """A user's vocabulary as a list: from a sequence, a set, or a mapping of word to column."""
-    if isinstance(vocabulary, str) or not isinstance(vocabulary, Collection):
-        raise ValueError(f"vocabulary must be a list of words or a mapping of word to column, not {vocabulary!r}")
-    if isinstance(vocabulary, Mapping):
-        if set(vocabulary.values()) != set(range(len(vocabulary))):
-            raise ValueError("vocabulary must map its words to the columns 0, 1, 2, … with no gap or repeat")
-        vocabulary = sorted(vocabulary, key=vocabulary.__getitem__)
-    words = list(vocabulary)
-    for position, word in enumerate(words):
-        if not isinstance(word, str):
-            raise ValueError(f"vocabulary must hold strings, but position {position} has {word!r}")
-    if not words:
-        raise ValueError("empty vocabulary: the vocabulary parameter holds no word")
-    if len(set(words)) < len(words):
-        raise ValueError(f"vocabulary repeats the word {Counter(words).most_common(1)[0][0]!r}")
-    return (
-        sorted(words) if isinstance(vocabulary, Set) and not hasattr(vocabulary, "mapping") else list(map(str, words))
-    )

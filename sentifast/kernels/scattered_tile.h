@@ -1,7 +1,7 @@
-/* Dot products of one vector with scattered rows, compiled once for each instruction set by dispatch.h. */
+/* Loops over scattered rows of a dense matrix, compiled once for each instruction set by dispatch.h. */
 
-#ifndef SF_DOTS_ONCE
-#define SF_DOTS_ONCE
+#ifndef SF_SCATTERED_ONCE
+#define SF_SCATTERED_ONCE
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #endif
 
@@ -47,4 +47,30 @@ SF_FUNCTION void SF_NAME(dots)(const float *x, const int32_t *rows, int64_t n, c
         const quad cd = (quad){c[0], d[0], c[1], d[1]} + (quad){c[2], d[2], c[3], d[3]};
         *(quad *)(out + i) = offset + ((quad){ab[0], ab[1], cd[0], cd[1]} + (quad){ab[2], ab[3], cd[2], cd[3]});
     }
+}
+
+SF_INLINE void SF_NAME(halves_strip)(const float *weights, const int32_t *rows, int64_t n, const uint32_t *pairs,
+                                     ptrdiff_t width, float *out, const int vectors) {
+    typedef uint32_t bits SF_VECTOR;
+    vec high[4] = {0}, low[4] = {0};
+    for (int64_t i = 0; i < n; i++)
+        for (int v = 0; v < vectors; v++) {
+            const bits pair = *(const bits *)(pairs + rows[i] * width + v * LANES);
+            high[v] += weights[i] * (vec)(pair & 0xFFFF0000u);
+            low[v] += weights[i] * (vec)(pair << 16);
+        }
+    for (int v = 0; v < vectors; v++) {
+        *(vec *)(out + v * LANES) = high[v];
+        *(vec *)(out + width + v * LANES) = low[v];
+    }
+}
+
+/* `gather` on rows of bfloat16. Each of a row's `width` pairs, a multiple of 16, holds column k in its high half and
+ * column width + k in its low half. `out` gets 2 * width floats. */
+SF_FUNCTION void SF_NAME(gather_halves)(const float *weights, const int32_t *rows, int64_t n, const uint32_t *pairs,
+                                        int width, float *out) {
+    int k = 0;
+    for (; k + 4 * LANES <= width; k += 4 * LANES) SF_NAME(halves_strip)(weights, rows, n, pairs + k, width, out + k, 4);
+    for (; k + 2 * LANES <= width; k += 2 * LANES) SF_NAME(halves_strip)(weights, rows, n, pairs + k, width, out + k, 2);
+    if (k < width) SF_NAME(halves_strip)(weights, rows, n, pairs + k, width, out + k, 1);
 }

@@ -1,0 +1,10 @@
+/* The loops of scattered_tile.h for the instruction set chosen at run time, after simd.h has chosen its own. */
+#undef SF_SOURCE
+#undef SF_NAME
+#undef SF_TARGET
+#undef LANES
+#define SF_SOURCE "scattered_tile.h"
+#include "dispatch.h"
+
+#define sf_dots(isa, ...) SF_CHOOSE(isa, dots)(__VA_ARGS__)
+#define sf_gather_halves(isa, ...) SF_CHOOSE(isa, gather_halves)(__VA_ARGS__)
