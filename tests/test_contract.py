@@ -61,6 +61,7 @@ LABELS = ["positive" if rating > 3 else "negative" for rating in STARS]
 GAPPED_STARS = [None if row % 7 == 3 else rating for row, rating in enumerate(STARS)]
 GAPPED_LABELS = [None if row % 7 == 3 else label for row, label in enumerate(LABELS)]
 GAPPED_TEXTS = [None if row == 7 else text for row, text in enumerate(TEXTS)]
+GAPPED_DATES = [rating and f"2024-0{rating}-15" for rating in GAPPED_STARS]
 WEIGHTS = [1.0 + row % 3 for row in range(len(TEXTS))]
 
 
@@ -88,6 +89,10 @@ def logits(model):
 def word_vectors(model):
     found = getattr(model, "vectors_", model)
     return list(found.index_to_key), found.vectors
+
+
+def report(texts=TEXTS, **columns):
+    return sf.report(texts, aspects=["battery"], **columns).tables
 
 
 def lexicon_of(graph):
@@ -118,9 +123,10 @@ TEXT_CALLS = {
     "induce_lexicon": lambda texts, _: dict(sf.induce_lexicon(texts, prior=None).lexicon_),
     "analyze": lambda texts, _: sf.analyze(texts),
     "aspects": lambda texts, _: sf.aspects(texts, ["battery", "screen"]),
+    "report": lambda texts, _: report(texts),
 }
 # What a call cannot take, and what its error must then say.
-REFUSALS = {("aspects", "tokens"): "quotes the texts", ("aspects", "dask"): "quotes the texts"}
+REFUSALS = dict.fromkeys([("aspects", "tokens"), ("aspects", "dask"), ("report", "tokens")], "quotes (the|its) texts")
 # Sums over partitions are added in another order.
 APPROXIMATE = {("vectors.fit", "dask"), ("vectors.sketch", "dask")}
 PASS_MISSING_TEXTS = {"analyze", "aspects", "classifier.predict_details"}
@@ -143,6 +149,9 @@ COLUMN_CALLS = {
     "vectors.fit categories": (GAPPED_LABELS, lambda y: word_vectors(vectors().fit(TEXTS, y))),
     "vectors.fit on a stream": (GAPPED_STARS, lambda y: word_vectors(vectors().fit(iter(TEXTS), y))),
     "induce_lexicon": (GAPPED_STARS, lambda y: dict(sf.induce_lexicon(TEXTS, ratings=y, prior=None).lexicon_)),
+    "report groups": (GAPPED_LABELS, lambda groups: report(by=groups)),
+    "report ratings": (GAPPED_STARS, lambda ratings: report(ratings=ratings)),
+    "report dates": (GAPPED_DATES, lambda dates: report(dates=dates)),
 }
 
 
@@ -186,7 +195,9 @@ def test_texts(name, kind, models, expected):
 @pytest.mark.parametrize("name", TEXT_CALLS)
 def test_a_missing_text_passes_through_or_is_named(name, kind, models):
     call, texts = TEXT_CALLS[name], TEXT_COLUMNS[kind](GAPPED_TEXTS)
-    if name in PASS_MISSING_TEXTS:
+    if name == "report":  # it counts the row as blank
+        np.testing.assert_equal(plain(call(texts, models)), plain(call([text or "" for text in GAPPED_TEXTS], models)))
+    elif name in PASS_MISSING_TEXTS:
         found, complete = (pd.DataFrame(call(column, models)) for column in (texts, TEXTS))
         found, complete = (table.set_index("row") if "row" in table else table for table in (found, complete))
         assert found["label"][found.index == 7].isna().all()
