@@ -1,6 +1,6 @@
 """Fit the members, weigh them on held-out rows, and fold them into one linear model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 from sentifast.classifier.calibration import HeldOut, Mixing, best_classes, calibrate, logits_of_shares
 from sentifast.classifier.examples import NEVER_HELD_OUT, TrainingSet
 from sentifast.classifier.inference import LinearModel
-from sentifast.classifier.members.bayes import NaiveBayes
-from sentifast.classifier.members.member import Member, TermWeights, honest_scores
+from sentifast.classifier.members.bayes import NegatedBayes, TermBayes, WordBayes
+from sentifast.classifier.members.member import Member, TermWeights, unseen_rows
 from sentifast.classifier.members.phrases import phrase_member, usable_texts
 from sentifast.classifier.members.prior import Mix, PriorMember
-from sentifast.classifier.members.subset import LENGTH_FLOOR, PARALLEL_TERMS, LabelledTerms, Subset, sum_terms
-from sentifast.classifier.members.svm import Svm
+from sentifast.classifier.members.subset import LENGTH_FLOOR, LabelledTerms, Subset
+from sentifast.classifier.members.sums import PARALLEL_TERMS
+from sentifast.classifier.members.svm import svm_members
 from sentifast.classifier.members.words import word_member
 from sentifast.classifier.term_shards import Terms, learn_terms
 from sentifast.runtime import blas_threads, even_slices, map_in_threads, require_memory
@@ -73,7 +74,7 @@ def fit_mixture(
 
         model = LinearModel(
             terms.index,
-            weights=_fold_weights(whole_fits, mix.calibration.mixings, n_threads),
+            weights=_fold_weights(whole_fits, mix.calibration.mixings, len(terms.index), n_threads),
             scales=whole.length_scales,
             bias=mix.calibration.logits([fit.bias for fit in whole_fits]),
             unknown_logits=seen_shares,
@@ -89,7 +90,7 @@ def fit_mixture(
 def _members(terms: Terms, vectors: WordVectors | None, settings: Settings) -> list[Member]:
     """The slowest come first, so that the threads finish together."""
     rows = next(iter(terms.labelled)).rows
-    members = [Svm(settings.cost, settings.seed), NaiveBayes()]
+    members = [*svm_members(terms.labelled, settings.cost, settings.seed), TermBayes(), WordBayes(), NegatedBayes()]
     if vectors is not None:
         members.append(word_member(rows, terms.index, vectors, settings.n_threads))
     if terms.unlabeled is not None:
@@ -148,29 +149,30 @@ def _score_held_out(
             in_fold = shard.folds[rows] == subset.fold
             factors = subset.factors[number][rows[in_fold], None]
             for member_scores, fit in zip(shard_scores, fits, strict=True):
-                member_scores[in_fold] = (
-                    sum_terms(shard.rows, rows[in_fold], fit.weights, n_threads) * factors + fit.bias
-                )
+                member_scores[in_fold] = fit.sums(shard.rows, rows[in_fold], n_threads) * factors + fit.bias
         scores.append(shard_scores)
         labels.append(shard.labels[rows])
         weights.append(shard.weights[rows])
-    by_member = zip(np.concatenate(scores, axis=1), members, strict=True)
-    return HeldOut(
-        scores=[honest_scores(member_scores, tokens, member.fingerprints) for member_scores, member in by_member],
-        expectations=[member.expectation(whole) for member in members],
-        labels=np.concatenate(labels),
-        weights=np.concatenate(weights),
-    )
+
+    held_out = HeldOut([], [], np.concatenate(labels), np.concatenate(weights))
+    for member, member_scores in zip(members, np.concatenate(scores, axis=1), strict=True):
+        is_unseen, expectation = unseen_rows(tokens, member.fingerprints), member.expectation(whole)
+        if not is_unseen.all():  # the other members are then calibrated to do without it
+            expectation = replace(expectation, slope=expectation.slope * is_unseen.mean())
+        held_out.scores.append(member_scores * is_unseen[:, None])
+        held_out.expectations.append(expectation)
+    return held_out
 
 
-def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_threads: int) -> np.ndarray:
+def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, n_threads: int) -> np.ndarray:
     """The mix is linear, so it is one weight for each term and target."""
-    n_targets, n_terms = fits[0].weights.shape
-    folded = np.zeros((n_terms, n_targets), np.float32)
+    folded = np.zeros((n_terms, len(fits[0].bias)), np.float32)
 
-    def fold(first: int, last: int) -> None:
-        for fit, mixing in zip(fits, mixings, strict=True):
-            folded[first:last] += np.dot(fit.weights[:, first:last].T, np.float32(mixing))
+    def add(fit: TermWeights, mixing: Mixing, part: slice) -> None:
+        terms = part if fit.terms is None else fit.terms[part]
+        folded[terms] += np.dot(fit.weights[:, part].T, np.float32(mixing))
 
-    map_in_threads(fold, list(even_slices(n_terms, n_targets, BLOCK_WEIGHTS)), n_threads)
+    for fit, mixing in zip(fits, mixings, strict=True):
+        blocks = even_slices(fit.weights.shape[1], len(fit.bias), BLOCK_WEIGHTS)
+        map_in_threads(add, [(fit, mixing, slice(*block)) for block in blocks], n_threads)
     return folded

@@ -8,10 +8,13 @@ import numpy as np
 
 from sentifast.arguments import check_number
 from sentifast.targets import class_polarities, find_class, orient
-from sentifast.text import Language, as_language
+from sentifast.text import ENGLISH, Language, as_language
 from sentifast.text.ngrams import MAX_LENGTH
 from sentifast.text.weighting import WEIGHTINGS
 from sentifast.vectors import SentimentVectors
+
+# Labels need not be about sentiment, so the clauses around "but" differ only half as much as they do for a lexicon.
+_MILD_ENGLISH = ENGLISH.replace(before_but=0.75, after_but=1.25, although_weight=0.75)
 
 
 def check_parameters(parameters: Mapping[str, Any]) -> None:
@@ -34,7 +37,7 @@ def check_parameters(parameters: Mapping[str, Any]) -> None:
 
 
 def language_of(language: Any, negation_scope: int | None) -> Language:
-    language = as_language(language)
+    language = _MILD_ENGLISH if language in (None, "english") else as_language(language)
     return language if negation_scope is None else language.replace(negation_reach=int(negation_scope))
 
 

@@ -69,7 +69,7 @@ def learn_terms(
         least_rows[index.ngrams.first_id(length) : len(index.ngrams)] = count
     column = training.store.keep(shards(training.store.fetch(training.shards)))
     terms_per_row = float(corpus_rows.offsets[starts[-1]] / starts[-1])
-    labelled = LabelledTerms(training.store, column, n_classes, n_rows, terms_per_row, least_rows)
+    labelled = LabelledTerms(training.store, column, n_classes, n_rows, index.n_words, terms_per_row, least_rows)
     return Terms(index, labelled, None if unlabeled is None else _row_range(corpus_rows, starts[-1], len(corpus)))
 
 

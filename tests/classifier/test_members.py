@@ -14,7 +14,7 @@ from sentifast.classifier.inference import EMPHASIS_UNIT, TermRows
 from sentifast.classifier.members import svm
 from sentifast.classifier.members.member import TermWeights
 from sentifast.classifier.members.regression import RIDGE, VectorRegression
-from sentifast.classifier.members.subset import LEAST_SCALE, LENGTH_FLOOR, LabelledTerms, Subset, TermShard, sum_terms
+from sentifast.classifier.members.subset import LEAST_SCALE, LENGTH_FLOOR, LabelledTerms, Subset, TermShard
 from sentifast.shards.disk import DiskStore
 from sentifast.text.weighting import log_count_ratio
 
@@ -41,17 +41,14 @@ class Problem:
             terms = TermRows(offsets, rows.indices.astype(np.int32), rows.data, N_TERMS, np.diff(offsets))
             shards.append(TermShard(terms, self.labels[part], self.weights[part], folds[part]))
         store = DiskStore()
-        labelled = LabelledTerms(store, store.keep(shards), n_classes, N_ROWS, 8.0, np.ones(N_TERMS, np.float32))
+        labelled = LabelledTerms(store, store.keep(shards), n_classes, N_ROWS, 10, 8.0, np.ones(N_TERMS, np.float32))
         self.subset = Subset(labelled, FOLD, "naive_bayes", np.zeros(N_TERMS, bool), n_threads=2)
         self.features = self.emphasis / np.sqrt(LENGTH_FLOOR + self.emphasis**2 @ self.subset.length_scales)[:, None]
 
     def scores(self, member):
         groups = member.share_out(self.subset.labelled.targets)
         fit = TermWeights.join([member.fit(self.subset, targets) for targets in groups])
-        sums = [
-            sum_terms(shard.rows, np.arange(len(factors)), fit.weights, 1) * factors[:, None]
-            for shard, factors in self.subset
-        ]
+        sums = [fit.sums(shard.rows, np.arange(len(factors)), 1) * factors[:, None] for shard, factors in self.subset]
         return np.vstack(sums) + fit.bias
 
 

@@ -14,6 +14,7 @@ def sum_terms(
     n_threads: int,
 ) -> None: ...
 def sum_vectors(
+    rows: np.ndarray,
     offsets: np.ndarray,
     terms: np.ndarray,
     emphasis: np.ndarray,

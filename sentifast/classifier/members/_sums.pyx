@@ -3,9 +3,10 @@
 import numpy as np
 
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from sentifast.kernels.simd cimport sf_gather
+from sentifast.text._base cimport lowest_bit
 
 
 def count_terms(
@@ -61,26 +62,52 @@ def sum_terms(
             )
 
 
+cdef inline Py_ssize_t find_vectors(
+    const int32_t* terms, const uint8_t* emphasis, Py_ssize_t size, const int32_t* vector_of_term, int32_t last_term,
+    int32_t* found, float* values,
+) noexcept nogil:
+    """List the vectors of a row's terms and their emphasis, and return their number.
+
+    A mask of 64 terms at a time takes the place of a branch, which would often be mispredicted.
+    """
+    cdef Py_ssize_t block, start, k, n_found = 0
+    cdef uint64_t has_vector
+    for block in range((size + 63) // 64):
+        start, has_vector = 64 * block, 0
+        for k in range(min(size - start, 64)):
+            has_vector |= <uint64_t>(vector_of_term[min(terms[start + k], last_term)] >= 0) << k
+        while has_vector:
+            k = start + lowest_bit(has_vector)
+            found[n_found], values[n_found] = vector_of_term[terms[k]], emphasis[k]
+            n_found += 1
+            has_vector &= has_vector - 1
+    return n_found
+
+
 def sum_vectors(
-    const int64_t[::1] offsets,  # IN (rows + 1)
+    const int64_t[::1] rows,  # IN
+    const int64_t[::1] offsets,  # IN
     const int32_t[::1] terms,  # IN
     const uint8_t[::1] emphasis,  # IN
-    const int32_t[::1] vector_of_term,  # IN, a row of `vectors` or -1. Terms past its end have no vector
+    const int32_t[::1] vector_of_term,  # IN, a row of `vectors` or -1. It ends in -1, which holds for all later terms
     const float[:, ::1] vectors,  # IN
     float[:, ::1] sums,  # OUT (rows, the vectors' size)
     int isa,
     int n_threads,
 ):
-    """sums[i] = Σ emphasis · the term's vector, over the terms of row i."""
-    cdef Py_ssize_t row, k, n_found, n_listed = vector_of_term.shape[0]
+    """sums[i] = Σ emphasis · the term's vector, over the terms of rows[i]."""
+    cdef Py_ssize_t i, start, size, n_found, longest = 0
     cdef int thread
-    room = n_threads, np.diff(offsets).max() + 16  # the longest row, and a cache line between threads
+    for i in range(rows.shape[0]):
+        longest = max(longest, offsets[rows[i] + 1] - offsets[rows[i]])
+    room = n_threads, longest + 16  # with a cache line between threads
     cdef int32_t[:, ::1] found = np.empty(room, np.int32)
     cdef float[:, ::1] values = np.empty(room, np.float32)
-    for row in prange(sums.shape[0], nogil=True, schedule="guided", num_threads=n_threads):
-        thread, n_found = threadid(), 0
-        for k in range(offsets[row], offsets[row + 1]):  # with no branch, since half would be mispredicted
-            found[thread, n_found] = vector_of_term[min(<Py_ssize_t>terms[k], n_listed - 1)]
-            values[thread, n_found] = emphasis[k]
-            n_found = n_found + ((found[thread, n_found] >= 0) & (terms[k] < n_listed))
-        sf_gather(isa, &values[thread, 0], &found[thread, 0], n_found, &vectors[0, 0], vectors.shape[1], &sums[row, 0])
+    for i in prange(rows.shape[0], nogil=True, schedule="guided", num_threads=n_threads):
+        thread, start = threadid(), offsets[rows[i]]
+        size = offsets[rows[i] + 1] - start
+        n_found = 0 if size == 0 else find_vectors(
+            &terms[start], &emphasis[start], size, &vector_of_term[0], vector_of_term.shape[0] - 1,
+            &found[thread, 0], &values[thread, 0],
+        )
+        sf_gather(isa, &values[thread, 0], &found[thread, 0], n_found, &vectors[0, 0], vectors.shape[1], &sums[i, 0])

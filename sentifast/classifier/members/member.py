@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sentifast.classifier.calibration import Expectation
+from sentifast.classifier.inference import TermRows
 from sentifast.classifier.members.subset import Subset
+from sentifast.classifier.members.sums import sum_terms, sum_vectors
 from sentifast.targets import Fingerprints
 from sentifast.text import Tokens
 
@@ -16,6 +18,13 @@ HARMLESS_SHARE = 0.01  # of the held-out rows. So many short texts, such as "Lov
 class TermWeights(NamedTuple):
     weights: np.ndarray  # float32 (targets, terms), in any layout
     bias: np.ndarray  # (targets,)
+    terms: np.ndarray | None = None  # their ids, if the weights are not for all terms
+
+    def sums(self, rows: TermRows, chosen: np.ndarray, n_threads: int) -> np.ndarray:
+        """Σ weight · stored emphasis, for each of the `chosen` rows and each target."""
+        if self.terms is None:
+            return sum_terms(rows, chosen, self.weights, n_threads)
+        return sum_vectors(rows, chosen, self.terms, self.weights.T, n_threads)
 
     @staticmethod
     def join(groups: list["TermWeights"]) -> "TermWeights":
@@ -23,7 +32,7 @@ class TermWeights(NamedTuple):
         if len(groups) == 1:
             return groups[0]
         by_term = np.hstack([group.weights.T for group in groups])
-        return TermWeights(by_term.T, np.concatenate([group.bias for group in groups]))
+        return TermWeights(by_term.T, np.concatenate([group.bias for group in groups]), groups[0].terms)
 
 
 class Member(ABC):
@@ -43,10 +52,10 @@ class Member(ABC):
         """Weights for each of one group's classes against the rest."""
 
 
-def honest_scores(scores: np.ndarray, tokens: Tokens, fingerprints: Fingerprints | None) -> np.ndarray:
-    """Zero for the held-out texts whose labels a model may have seen, which would flatter it and the whole mix."""
+def unseen_rows(tokens: Tokens, fingerprints: Fingerprints | None) -> np.ndarray:
+    """A mask of the held-out texts that can judge a model. Those whose labels it may have seen would flatter it."""
     if fingerprints is None:
-        return np.zeros_like(scores)
+        return np.zeros(len(tokens), bool)
     seen, unseen = fingerprints.check(tokens)
     is_harmless = seen.sum() <= HARMLESS_SHARE * (seen.sum() + unseen.sum())
-    return scores if is_harmless else scores * unseen[:, None]
+    return unseen | is_harmless

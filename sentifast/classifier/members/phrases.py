@@ -7,7 +7,8 @@ gets the mean direction of its texts. So a phrase that no label has met is judge
 import numpy as np
 
 from sentifast.classifier.inference import TermRows
-from sentifast.classifier.members.regression import VectorRegression, sum_vectors
+from sentifast.classifier.members.regression import VectorRegression
+from sentifast.classifier.members.sums import sum_vectors
 from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine
 from sentifast.runtime import require_memory
@@ -42,7 +43,7 @@ def phrase_member(labelled: TermRows, unlabeled: TermRows, seed: int, n_threads:
     frequent = np.argsort(-n_texts, kind="stable")[: min(N_FREQUENT, np.count_nonzero(n_texts))]
     counts = engine.transpose(SparseRows.of(texts_of_terms.to_scipy()[frequent]))
     frequent_vectors = sketch_counts(counts, SIZE, random_state=seed, n_threads=n_threads) * rarity[frequent, None]
-    directions = sum_vectors(unlabeled, frequent, frequent_vectors, n_threads)
+    directions = sum_vectors(unlabeled, np.arange(len(unlabeled)), frequent, frequent_vectors, n_threads)
     lengths = np.sqrt(engine.row_dots(directions, directions))
     directions /= np.where(lengths > 0, lengths, 1)[:, None]
     directions -= engine.weighted_sum(np.diff(unlabeled.offsets) / len(unlabeled.terms), directions)

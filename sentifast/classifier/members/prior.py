@@ -10,7 +10,7 @@ import numpy as np
 
 from sentifast.classifier.calibration import Calibration, Expectation, HeldOut, calibrate, logits_of_shares
 from sentifast.classifier.inference import Prior
-from sentifast.classifier.members.member import honest_scores
+from sentifast.classifier.members.member import unseen_rows
 from sentifast.classifier.members.subset import Subset
 from sentifast.classifier.priors import Alignment, PriorModel, align
 from sentifast.text import Tokens
@@ -24,6 +24,7 @@ BIAS_SPREAD = 0.25
 EVEN_ROWS = 20  # added to each class before its share is believed, since the prior has a balance of its own
 
 COST_PER_ROW = 0.005  # in nats: a prior that gains less does not repay the time that it adds to each prediction
+LEAST_UNSEEN_SHARE = 0.5  # of the held-out rows. A prior that was trained on more of them cannot be judged
 MAX_CROSS_COEFFICIENTS = 200
 
 # A model of long texts has never seen a short one, and leaves it to a prior that agrees with the labels.
@@ -50,10 +51,12 @@ class PriorMember:
         if np.count_nonzero(scores.is_known) < self.source.least_known_texts * len(tokens):
             return alone
         alignment = align(self.source, scores.logits, held_out.labels, self.classes, self.polarities)
-        logits = honest_scores(scores.logits, tokens, self.source.fingerprints)
+        is_unseen = unseen_rows(tokens, self.source.fingerprints)
+        logits = scores.logits * is_unseen[:, None]
 
         together = _calibrate_together(held_out, logits, alignment, whole.class_sizes)
-        is_useful = alone.calibration.loss - together.loss + alignment.credit > COST_PER_ROW * len(tokens)
+        gain = alone.calibration.loss - together.loss + alignment.credit
+        is_useful = gain > COST_PER_ROW * len(tokens) and is_unseen.sum() >= LEAST_UNSEEN_SHARE * len(tokens)
         if is_useful:
             *others, mixing = together.mixings
             calibration = together._replace(mixings=others)

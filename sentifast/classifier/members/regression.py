@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from sentifast import runtime
 from sentifast.classifier.calibration import Expectation
 from sentifast.classifier.inference import TermRows
-from sentifast.classifier.members import _sums
 from sentifast.classifier.members.member import Member, TermWeights
-from sentifast.classifier.members.subset import PARALLEL_TERMS, Subset
+from sentifast.classifier.members.subset import Subset
+from sentifast.classifier.members.sums import sum_vectors
 from sentifast.kernels.engine import Engine
 
 RIDGE = 1.0  # for features whose mean squared length is 1
@@ -25,35 +24,21 @@ class VectorRegression(Member):
 
     def __init__(self, rows: TermRows, terms: np.ndarray, vectors: np.ndarray, n_threads: int) -> None:
         self.vector_terms, self.vectors = terms, np.ascontiguousarray(vectors, np.float32)
-        self.sums = sum_vectors(rows, terms, self.vectors, n_threads)
+        self.rows = np.arange(0, len(rows), len(rows) // MAX_ROWS + 1)
+        self.sums = sum_vectors(rows, self.rows, terms, self.vectors, n_threads)
 
     def expectation(self, subset: Subset) -> Expectation:
         return Expectation(0.5, spread=0.7)
 
     def fit(self, subset: Subset, targets: range) -> TermWeights:
         shard, factors = next(iter(subset))
-        rows = shard.outside(subset.fold)
-        rows = rows[:: len(rows) // MAX_ROWS + 1]
+        is_used = np.isin(self.rows, shard.outside(subset.fold), kind="table")
+        rows = self.rows[is_used]
         labels = shard.labels[rows]
         weights = shard.weights[rows] * (subset.class_sizes.mean() / subset.class_sizes)[labels]
         signs = np.where(labels[:, None] == targets, 1, -1)
-        slopes, bias = _ridge(self.sums[rows] * factors[rows, None], signs, weights)
-
-        term_weights = np.zeros((len(targets), len(subset.length_scales)), np.float32)
-        term_weights[:, self.vector_terms] = Engine(1).matmul(self.vectors, slopes).T
-        return TermWeights(term_weights, bias)
-
-
-def sum_vectors(rows: TermRows, terms: np.ndarray, vectors: np.ndarray, n_threads: int) -> np.ndarray:
-    """Each row's Σ stored emphasis · vector, where `vectors` belong to the ids in `terms`."""
-    vector_of_term = np.full(terms.max() + 1, -1, np.int32)
-    vector_of_term[terms] = np.arange(len(terms))
-    sums = np.empty((len(rows), vectors.shape[1]), np.float32)
-    n_threads = n_threads if len(rows.terms) >= PARALLEL_TERMS else 1
-    for first, last in runtime.row_slices(rows.offsets):
-        arrays = rows.offsets[first : last + 1], rows.terms, rows.emphasis, vector_of_term, vectors
-        _sums.sum_vectors(*arrays, sums[first:last], runtime.isa, n_threads)
-    return sums
+        slopes, bias = _ridge(self.sums[is_used] * factors[rows, None], signs, weights)
+        return TermWeights(Engine(1).matmul(self.vectors, slopes).T, bias, self.vector_terms)
 
 
 def _ridge(features: np.ndarray, signs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sentifast.classifier.inference import EMPHASIS_UNIT, TermRows
-from sentifast.classifier.members import _sums
-from sentifast.runtime import even_slices, map_in_threads
+from sentifast.classifier.members.sums import count_terms, sum_terms
+from sentifast.runtime import map_in_threads
 from sentifast.shards.memory import Column, Store
 from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
 
 LEAST_SCALE = 0.3  # a term that is even between the classes can still matter beside others
 LENGTH_FLOOR = LEAST_SCALE**2  # as if every text held one more term that is even
-PARALLEL_TERMS = 1 << 17  # in all rows together; fewer do not repay starting threads
 
 
 class TermShard(NamedTuple):
@@ -35,6 +34,7 @@ class LabelledTerms:
     shards: Column  # of TermShard
     n_classes: int
     n_rows: int
+    n_words: int  # the first terms are the words, and the last are the same words under a negation
     terms_per_row: float
     least_rows: np.ndarray  # by term: a subset uses a term only if so many of its rows hold it
 
@@ -54,6 +54,7 @@ class Subset:
 
     Attributes:
         class_sizes: The weight of each class's rows.
+        word_counts: The weight of each class's rows that hold each word.
         ratios: Naive Bayes's log-count ratio for each target and term.
         scales: The square of what each term counts for, for each target. It is 0 for a term that is too rare.
         length_scales: A row's length is √(LENGTH_FLOOR + Σ emphasis² · length_scales).
@@ -64,7 +65,9 @@ class Subset:
         self, labelled: LabelledTerms, fold: int | None, weighting: str, has_vector: np.ndarray, n_threads: int
     ) -> None:
         self.labelled, self.fold = labelled, fold
-        self._weigh_terms(self._count_terms(n_threads), weighting, n_threads)
+        counts = self._count_terms(n_threads)
+        self.word_counts = counts[:, : labelled.n_words].copy()
+        self._weigh_terms(counts, weighting, n_threads)
         self.length_scales = np.maximum(self.scales.mean(axis=0), has_vector * np.float32(LEAST_SCALE**2))
         self.factors = [self._factors(shard.rows, n_threads) for shard in labelled]
 
@@ -77,8 +80,7 @@ class Subset:
         def count(shard: TermShard, rows: np.ndarray, label: int) -> None:
             rows = rows[shard.labels[rows] == label]
             self.class_sizes[label] += shard.weights[rows].sum(dtype=float)
-            for first, last in even_slices(len(rows), self.labelled.terms_per_row):
-                _sums.count_terms(rows[first:last], shard.rows.offsets, shard.rows.terms, shard.weights, counts[label])
+            count_terms(shard.rows, rows, shard.weights, counts[label])
 
         for shard in self.labelled:
             rows = shard.outside(self.fold)
@@ -109,16 +111,3 @@ class Subset:
     def __iter__(self) -> Iterator[tuple[TermShard, np.ndarray]]:
         """Each shard with its factors."""
         return zip(self.labelled, self.factors, strict=True)
-
-
-def sum_terms(
-    rows: TermRows, chosen: np.ndarray, values: np.ndarray, n_threads: int, squared: bool = False
-) -> np.ndarray:
-    """Σ values[c, term] · stored emphasis (or its square) for each of the `chosen` rows and each c."""
-    sums = np.empty((len(chosen), len(values)), np.float32)
-    row_work = len(values) * len(rows.terms) / max(len(rows), 1)
-    n_threads = n_threads if row_work * len(chosen) >= PARALLEL_TERMS else 1
-    for first, last in even_slices(len(chosen), row_work):
-        arrays = rows.offsets, rows.terms, rows.emphasis
-        _sums.sum_terms(chosen[first:last], *arrays, values, squared, sums[first:last], n_threads)
-    return sums

@@ -19,6 +19,10 @@ CONSTANT = 0.2  # the feature behind the bias; a long one that all rows share wo
 TERMS_PER_COST, MAX_COST = 600, 2.0
 SHORT_TEXT_COSTS, SHORT_TEXT_ROWS = (0.3, 0.1), (10_000, 50_000)
 
+# Clean labels repay a higher cost. Where a second SVM takes little time, the mix chooses between the two.
+STRICT_COST = 2.0
+STRICT_ROWS, STRICT_TERMS = 1000, 4_000_000  # the least rows, and the most terms in all of them for all classes
+
 MAX_MIXED_CLASSES = 12  # up to these, a class may draw on the others' scores, as neighbouring star ratings should
 LANES = (4, 8, 16)  # floats in a register, for each of runtime.INSTRUCTION_SETS
 CACHE_LINE = 64
@@ -27,12 +31,15 @@ MIN_RUNS, MAX_RUN_LENGTH = 5000, 8
 
 @dataclass(frozen=True)
 class Svm(Member):
-    """Each class against the rest, with both sides weighing the same. `cost` is C, or None to follow the texts."""
+    """Each class against the rest, with both sides weighing the same. `cost` is C."""
 
-    cost: float | None
+    cost: float
     seed: int
+    is_second: bool = False
 
     def expectation(self, subset: Subset) -> Expectation:
+        if self.is_second:
+            return Expectation(0.0, spread=1.5)
         mixes = 2 < subset.labelled.n_classes <= MAX_MIXED_CLASSES
         return Expectation(3.0, spread=1.5, least=0.25, cross_spread=0.3 if mixes else 0.0)
 
@@ -49,10 +56,9 @@ class Svm(Member):
         table[:-1, 1, :n_targets] = subset.scales[first_scale : first_scale + n_targets].T
         table[-1, 1] = CONSTANT**2
 
-        cost = self.cost or _default_cost(labelled)
         shares = subset.class_sizes[classes] / subset.class_sizes.sum()
         # A side with the share s has the cost C / 2s, and the damping is 1 / (2 · cost).
-        inside_damping, outside_damping = np.array([shares, 1 - shares], np.float32) / np.float32(cost)
+        inside_damping, outside_damping = np.array([shares, 1 - shares], np.float32) / np.float32(self.cost)
         duals = [np.zeros((len(factors), lanes), np.float32) for factors in subset.factors]
         rng = np.random.default_rng([self.seed, targets[0]])
         for _ in range(MAX_EPOCHS):
@@ -81,9 +87,16 @@ class Svm(Member):
         return TermWeights(weights[:-1].T, weights[-1].astype(float))
 
 
-def _default_cost(labelled: LabelledTerms) -> float:
+def svm_members(labelled: LabelledTerms, cost: float | None, seed: int) -> list[Member]:
+    """The SVM with this cost, or else those that suit the texts."""
+    if cost is not None:
+        return [Svm(cost, seed)]
     least = np.interp(labelled.n_rows, SHORT_TEXT_ROWS, SHORT_TEXT_COSTS)
-    return float(np.clip(labelled.terms_per_row / TERMS_PER_COST, least, MAX_COST))
+    cost = float(np.clip(labelled.terms_per_row / TERMS_PER_COST, least, MAX_COST))
+    n_terms = labelled.n_rows * labelled.terms_per_row * labelled.n_classes
+    if cost == least and labelled.n_rows >= STRICT_ROWS and n_terms <= STRICT_TERMS:
+        return [Svm(STRICT_COST, seed, is_second=True), Svm(cost, seed)]
+    return [Svm(cost, seed)]
 
 
 def _shuffled(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
