@@ -1,11 +1,13 @@
-"""Every figure of the classifier: `python -m bench.classifier [accuracy] [against_tf_idf] [speed] [solver]`."""
+"""Fitting the classifier: `python -m bench.classifier [accuracy] [against_tf_idf] [speed] [unrated] [tiny]`.
 
-import pickle
+The peers use no pretrained model, so these use `prior=None` unless they say otherwise.
+"""
+
 import tempfile
-import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -17,9 +19,11 @@ from sklearn.svm import LinearSVC
 import sentifast as sf
 from bench import data
 from bench.common import THREADS, median_seconds, print_table, run_sections
-from sentifast.text import encode
+from bench.prediction import Task, emotions, sentences, write_examples
 
-classifier = partial(sf.SentimentClassifier, n_threads=THREADS)
+FASTTEXT = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "epoch": 5}
+
+classifier = partial(sf.SentimentClassifier, prior=None, n_threads=THREADS)
 Split = tuple[list[str], list[str], np.ndarray, np.ndarray]  # training and test texts, then their labels
 
 
@@ -41,7 +45,7 @@ def accuracy() -> None:
     rows.append(["PL04", 100 * cross_val_score(classifier(), texts, labels, cv=PredefinedSplit(folds)).mean(), ""])
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     rows.append(["Subjectivity", 100 * cross_val_score(classifier(), *data.subjectivity(), cv=folds).mean(), ""])
-    print_table("Accuracy with defaults", ["data", "accuracy", "expected calibration error"], rows)
+    print_table("Accuracy with prior=None", ["data", "accuracy", "expected calibration error"], rows)
 
 
 def review_splits(size: int, stars: bool = False, skewed: bool = False) -> Iterator[Split]:
@@ -83,65 +87,60 @@ def against_tf_idf() -> None:
     print_table("Means of five splits", ["task", "sentifast", "tf-idf + LinearSVC"], rows)
 
 
-def speed() -> None:
-    """fastText is given tokens, and its time to predict is the best of its ways: from a file or from a list."""
+def fit_shapes() -> Iterator[Task]:
+    """Sentences take their review's label, and are scored on those of a sample of the test reviews."""
+    train, test = data.imdb().train, data.imdb().test
+    for n_classes, column in {2: "labels", 8: "ratings"}.items():
+        labels, test_labels = (np.asarray(getattr(half, column), int) for half in (train, test))
+        yield Task(f"IMDB reviews, {n_classes} classes", train.texts, labels, test.texts, test_labels)
+        split = *sentences(train.texts, labels, every=1), *sentences(test.texts, test_labels)
+        yield Task(f"IMDB sentences, {n_classes} classes", *split)
+    yield Task("GoEmotions, 28 classes", *emotions(True), *emotions(False))
+
+
+def race(task: Task, variants: dict[str, dict[str, Any]]) -> list[str]:
+    """The cells of one task: fastText, and then each variant of ours, given as its arguments to `fit` and its prior."""
     import fasttext
 
-    train, test = data.imdb().train, data.imdb().test
-    sentence = "the plot was dull but the acting is really great"
+    models: dict[str, Any] = {}
+
+    def fit(name: str, prior: str | None, **extras: Any) -> None:
+        models[name] = sf.SentimentClassifier(prior=prior, n_threads=THREADS)
+        models[name].fit(task.train_texts, task.train_labels, **extras)
+
+    def fit_peer() -> None:
+        models["peer"] = fasttext.train_supervised(examples, **FASTTEXT, thread=THREADS, verbose=0)
+
     with tempfile.TemporaryDirectory() as folder:
-        lines = {}
-        for name, half in {"train": train, "test": test}.items():
-            lines[name] = [" ".join(tokens) for tokens in encode(half.texts).to_lists()]
-            rows = [f"__label__{label} {line}\n" for label, line in zip(half.labels, lines[name], strict=True)]
-            order = np.random.default_rng(0).permutation(len(rows))
-            Path(folder, name).write_text("".join(rows[row] for row in order), "utf-8")
-        settings = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "epoch": 5, "thread": THREADS, "verbose": 0}
-        fit_peer = partial(fasttext.train_supervised, f"{folder}/train", **settings)
-        fit = partial(classifier().fit, train.texts, train.labels)
-        ours, peer = fit(), fit_peer()
-        ours.save(f"{folder}/model")
-        calls = {
-            "fit": fit,
-            "fit peer": fit_peer,
-            "predict": partial(ours.predict, test.texts),
-            "peer file": partial(peer.test, f"{folder}/test"),
-            "peer list": partial(peer.predict, lines["test"]),
-            "load": partial(sf.load, f"{folder}/model"),
-            "pickle": lambda: pickle.loads(pickle.dumps(ours)),
-            "one": partial(timeit.timeit, partial(ours.predict, [sentence]), number=10_000),
-            "one peer": partial(timeit.timeit, partial(peer.predict, sentence), number=10_000),
-            "tiny": partial(classifier().fit, train.texts[::2500], train.labels[::2500]),
-            "tiny peer": partial(tf_idf().fit, train.texts[::2500], train.labels[::2500]),
-        }
+        examples = write_examples(Path(folder, "train"), task.train_texts, task.train_labels)
+        calls = {"peer": fit_peer, **{name: partial(fit, name, **options) for name, options in variants.items()}}
         times = median_seconds(calls, 3)
-        peer_accuracy, megabytes = peer.test(f"{folder}/test")[1], Path(folder, "model").stat().st_size / 1e6
-    pairs = {
-        "fit 25,000 reviews, s": (times["fit"], times["fit peer"]),
-        "predict 25,000 reviews, s": (times["predict"], min(times["peer file"], times["peer list"])),
-        "predict one sentence, µs": (100 * times["one"], 100 * times["one peer"]),
-        "fit 10 reviews, against tf-idf + LinearSVC, ms": (1000 * times["tiny"], 1000 * times["tiny peer"]),
-    }
-    rows = [[name, a, b, f"{b / a:.1f}x"] for name, (a, b) in pairs.items()]
-    print_table(f"Against fastText, which scores {peer_accuracy:.1%}", ["job", "sentifast", "peer", "ratio"], rows)
-    print(
-        f"\nThe {megabytes:.0f} MB model loads in {times['load']:.3f} s; pickled and back in {times['pickle']:.3f} s."
-    )
+        peer_accuracy = models["peer"].test(write_examples(Path(folder, "test"), task.test_texts, task.test_labels))[1]
+    cells = [f"{task.name}, {len(task.train_texts):,} texts", f"{times['peer']:.2f} s, {peer_accuracy:.1%}"]
+    for name in variants:
+        accuracy = models[name].score(task.test_texts, task.test_labels)
+        cells.append(f"{times[name]:.2f} s ({times['peer'] / times[name]:.1f}x), {accuracy:.1%}")
+    return cells
 
 
-def solver() -> None:
-    """What scikit-learn would spend on the SVM alone. The classifier needs one for each fold, and a final one."""
-    from sklearn.preprocessing import normalize
+def speed() -> None:
+    """We are given raw text, and fastText a shuffled file of tokens."""
+    variants = {"prior=None": {"prior": None}, "defaults": {"prior": "auto"}}
+    rows = [race(task, variants) for task in fit_shapes()]
+    print_table("Time to fit, and test accuracy", ["task", "fastText", *variants], rows)
 
-    train = data.imdb().train
-    counter = sf.TokenCounter(ngram_range=(1, 3), min_df=4, binary=True, punctuation=True)
-    features = normalize(counter.fit_transform(train.texts).astype(float))
-    calls = {
-        "SentimentClassifier.fit, from raw text": partial(classifier().fit, train.texts, train.labels),
-        "one LinearSVC.fit, at a loose tolerance": partial(LinearSVC(tol=0.5).fit, features, train.labels),
-    }
-    print_table("Seconds", ["call", "seconds"], median_seconds(calls, 3).items())
+
+def unrated() -> None:
+    variants = {"prior=None, with the 50,000 unrated": {"prior": None, "unlabeled": data.imdb().unrated}}
+    print_table("Time to fit, and test accuracy", ["task", "fastText", *variants], [race(next(fit_shapes()), variants)])
+
+
+def tiny() -> None:
+    texts, labels = data.imdb().train.texts[::2500], data.imdb().train.labels[::2500]
+    models = {"defaults": sf.SentimentClassifier(), "prior=None": classifier(), "tf-idf + LinearSVC": tf_idf()}
+    times = median_seconds({name: partial(model.fit, texts, labels) for name, model in models.items()}, 11)
+    print_table("Fitting 10 reviews", ["model", "ms"], [[name, 1000 * time] for name, time in times.items()])
 
 
 if __name__ == "__main__":
-    run_sections(accuracy, against_tf_idf, speed, solver)
+    run_sections(accuracy, against_tf_idf, speed, unrated, tiny)

@@ -33,7 +33,7 @@ class Expectation:
     direction: np.ndarray | None = None
 
     def scaled(self, factor: float) -> Self:
-        return replace(self, slope=factor * self.slope, spread=factor * self.spread)
+        return replace(self, slope=factor * self.slope, spread=factor * self.spread, least=factor * self.least)
 
 
 class HeldOut(NamedTuple):

@@ -14,7 +14,6 @@ from sklearn.utils import Tags, check_random_state
 
 from sentifast.classifier.examples import TrainingSet, gather
 from sentifast.classifier.inference import Explanation, Predictions, Predictor, TermTable, TopTerms
-from sentifast.classifier.members.prior import PriorMember
 from sentifast.classifier.members.words import given_vectors, prepare_vectors
 from sentifast.classifier.mixture import Settings, fit_mixture
 from sentifast.classifier.parameters import Sides, check_parameters, class_factors, language_of
@@ -46,7 +45,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         max_ngram: The longest phrases, in tokens.
         negation_scope: How many tokens a negation governs, in place of the language's own reach.
         weighting: "naive_bayes", "delta_idf" or "binary".
-        C: The linear SVM's cost of an error. "auto" grows with the length of the texts, from 0.3 to 2.
+        C: The linear SVM's cost of an error. "auto" grows with the length of the texts, from 0.1 to 2.
         class_weight: None predicts for the classes' shares in training, and "balanced" as if those were equal.
             A mapping of class to weight multiplies the shares.
         max_samples: If given, more labelled texts than this are sampled, class by class.
@@ -153,14 +152,14 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             max_ngram=int(self.max_ngram),
             weighting=self.weighting,
             cost=None if isinstance(self.C, str) else float(self.C),
+            polarities=sides.polarities,
             class_factors=class_factors(self.class_weight, training.classes),
             seed=seed,
             n_threads=n_threads,
         )
         if self.vectors is None:
             training = replace(training, unlabeled=None)
-        source = read_prior(self.prior, settings.language)
-        prior = None if source is None else PriorMember(source, training.classes, sides.polarities)
+        prior = read_prior(self.prior, settings.language)
         vectors = prepare_vectors(self.vectors, training, sides.positive, seed, n_threads)
         mixture = fit_mixture(training, vectors, prior, settings)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentifast.classifier.calibration import HeldOut, Mixing, best_classes, calibrate, logits_of_shares
+from sentifast.classifier.calibration import Expectation, HeldOut, Mixing, best_classes, calibrate, logits_of_shares
 from sentifast.classifier.examples import NEVER_HELD_OUT, TrainingSet
 from sentifast.classifier.inference import LinearModel
 from sentifast.classifier.members.bayes import NegatedBayes, TermBayes, WordBayes
@@ -17,6 +17,7 @@ from sentifast.classifier.members.subset import LENGTH_FLOOR, LabelledTerms, Sub
 from sentifast.classifier.members.sums import PARALLEL_TERMS
 from sentifast.classifier.members.svm import svm_members
 from sentifast.classifier.members.words import word_member
+from sentifast.classifier.priors import PriorModel
 from sentifast.classifier.term_shards import Terms, learn_terms
 from sentifast.runtime import blas_threads, even_slices, map_in_threads, require_memory
 from sentifast.text import Language, Tokens
@@ -32,6 +33,7 @@ class Settings:
     max_ngram: int
     weighting: str
     cost: float | None  # the SVM's C, or None to follow the texts
+    polarities: np.ndarray | None  # of the classes, if they have sides
     class_factors: np.ndarray | None  # that multiply the classes' shares, or None to make those equal
     seed: int
     n_threads: int
@@ -45,9 +47,12 @@ class Mixture(NamedTuple):
 
 
 def fit_mixture(
-    training: TrainingSet, vectors: WordVectors | None, prior: PriorMember | None, settings: Settings
+    training: TrainingSet, vectors: WordVectors | None, source: PriorModel | None, settings: Settings
 ) -> Mixture:
-    """Every member is fitted to all rows, for the model, and once more without each fold, to learn its worth."""
+    """Every member is fitted to all rows, for the model, and once more without each fold, to learn its worth.
+
+    `source` is the prior.
+    """
     terms = learn_terms(
         training,
         usable_texts(training.unlabeled),
@@ -58,36 +63,39 @@ def fit_mixture(
     )
     labelled = terms.labelled
     n_threads = settings.n_threads if labelled.n_rows * labelled.terms_per_row >= PARALLEL_TERMS else 1
+    tokens, labels, weights = _held_out_rows(training, labelled)
     with blas_threads(1):  # more would change the bits
-        members = _members(terms, vectors, settings)
+        prior = source and PriorMember.consult(source, tokens, labels, training.classes, settings.polarities, n_threads)
+        members = _members(terms, vectors, prior, settings)
         subsets = _subsets(labelled, members, settings.weighting, n_threads)
         whole, *partial = subsets
         whole_fits, *partial_fits = _fit_members(members, subsets, n_threads)
 
-        tokens = _held_out_tokens(training)
-        held_out = _score_held_out(members, whole, partial, partial_fits, tokens, n_threads)
+        scores = _score_held_out(partial, partial_fits, (len(members), len(labels), len(labelled.targets)), n_threads)
+        held_out = HeldOut(*_discount_seen(members, scores, tokens, whole), labels, weights)
         seen_shares = logits_of_shares(whole.class_sizes)
         calibration = calibrate(held_out, seen_shares)
-        mix = Mix(calibration, calibration.logits(held_out.scores))
+        mix = Mix(calibration, calibration.logits(held_out.scores), seen_shares)
         if prior is not None:
-            mix = prior.join(mix, held_out, tokens, whole, n_threads)
+            mix = prior.join(mix, held_out, whole)
 
+        is_balanced = settings.class_factors is None
+        shift = -mix.shares if settings.class_factors is None else logits_of_shares(settings.class_factors)
         model = LinearModel(
             terms.index,
             weights=_fold_weights(whole_fits, mix.calibration.mixings, len(terms.index), n_threads),
             scales=whole.length_scales,
             bias=mix.calibration.logits([fit.bias for fit in whole_fits]),
-            unknown_logits=seen_shares,
+            unknown_logits=mix.shares if is_balanced else seen_shares,
             length_floor=LENGTH_FLOOR,
             prior=mix.prior,
         ).compacted()
-    shift = -seen_shares if settings.class_factors is None else logits_of_shares(settings.class_factors)
     is_right = best_classes(mix.logits + shift) == held_out.labels
     accuracy = float(np.average(is_right, weights=held_out.weights)) if len(tokens) else float("nan")
     return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, len(tokens), accuracy)
 
 
-def _members(terms: Terms, vectors: WordVectors | None, settings: Settings) -> list[Member]:
+def _members(terms: Terms, vectors: WordVectors | None, prior: PriorMember | None, settings: Settings) -> list[Member]:
     """The slowest come first, so that the threads finish together."""
     rows = next(iter(terms.labelled)).rows
     members = [*svm_members(terms.labelled, settings.cost, settings.seed), TermBayes(), WordBayes(), NegatedBayes()]
@@ -95,6 +103,8 @@ def _members(terms: Terms, vectors: WordVectors | None, settings: Settings) -> l
         members.append(word_member(rows, terms.index, vectors, settings.n_threads))
     if terms.unlabeled is not None:
         members.append(phrase_member(rows, terms.unlabeled, settings.seed, settings.n_threads))
+    if prior is not None:
+        members += prior.folded_members(terms.index, terms.labelled.n_rows)
     return members
 
 
@@ -127,41 +137,46 @@ def _fit_members(members: list[Member], subsets: list[Subset], n_threads: int) -
     return fits
 
 
-def _held_out_tokens(training: TrainingSet) -> Tokens:
-    shards = training.store.fetch(training.shards)
-    return reduce(Tokens.extend, (examples.tokens.take(examples.folds != NEVER_HELD_OUT) for examples in shards))
+def _held_out_rows(training: TrainingSet, labelled: LabelledTerms) -> tuple[Tokens, np.ndarray, np.ndarray]:
+    """The texts, labels and weights of all folds, in the order of the shards."""
+    parts = []
+    for examples, shard in zip(training.store.fetch(training.shards), labelled, strict=True):
+        rows = np.flatnonzero(shard.folds != NEVER_HELD_OUT)
+        parts.append((examples.tokens.take(rows), shard.labels[rows], shard.weights[rows]))
+    tokens, labels, weights = zip(*parts, strict=True)
+    return reduce(Tokens.extend, tokens), np.concatenate(labels), np.concatenate(weights)
 
 
 def _score_held_out(
-    members: list[Member],
-    whole: Subset,
-    partial: list[Subset],
-    partial_fits: list[list[TermWeights]],
-    tokens: Tokens,
-    n_threads: int,
-) -> HeldOut:
-    """Each held-out row, in the order of `tokens`, as scored by the fits that were blind to its fold."""
-    scores, labels, weights = [], [], []
-    for number, shard in enumerate(whole.labelled):
-        rows = np.flatnonzero(shard.folds != NEVER_HELD_OUT)
-        shard_scores = np.empty((len(members), len(rows), len(whole.labelled.targets)))
-        for subset, fits in zip(partial, partial_fits, strict=True):
-            in_fold = shard.folds[rows] == subset.fold
-            factors = subset.factors[number][rows[in_fold], None]
-            for member_scores, fit in zip(shard_scores, fits, strict=True):
-                member_scores[in_fold] = fit.sums(shard.rows, rows[in_fold], n_threads) * factors + fit.bias
-        scores.append(shard_scores)
-        labels.append(shard.labels[rows])
-        weights.append(shard.weights[rows])
+    subsets: list[Subset], fits: list[list[TermWeights]], shape: tuple[int, int, int], n_threads: int
+) -> np.ndarray:
+    """Scores by member, held-out row and target, each from the subset that lacks the row."""
+    scores = np.empty(shape)
+    for subset, subset_fits in zip(subsets, fits, strict=True):
+        n_earlier = 0
+        for shard, factors in subset:
+            held_out = np.flatnonzero(shard.folds != NEVER_HELD_OUT)
+            places = np.flatnonzero(shard.folds[held_out] == subset.fold)
+            rows = held_out[places]
+            for member_scores, fit in zip(scores, subset_fits, strict=True):
+                sums = fit.sums(shard.rows, rows, n_threads)
+                member_scores[n_earlier + places] = sums * factors[rows, None] + fit.bias
+            n_earlier += len(held_out)
+    return scores
 
-    held_out = HeldOut([], [], np.concatenate(labels), np.concatenate(weights))
-    for member, member_scores in zip(members, np.concatenate(scores, axis=1), strict=True):
+
+def _discount_seen(
+    members: list[Member], scores: np.ndarray, tokens: Tokens, whole: Subset
+) -> tuple[list[np.ndarray], list[Expectation]]:
+    """Each member's scores and expectation, with no say on texts whose labels it knows from elsewhere."""
+    expectations = []
+    for member, member_scores in zip(members, scores, strict=True):
         is_unseen, expectation = unseen_rows(tokens, member.fingerprints), member.expectation(whole)
-        if not is_unseen.all():  # the other members are then calibrated to do without it
+        if not is_unseen.all():
+            member_scores[~is_unseen] = 0
             expectation = replace(expectation, slope=expectation.slope * is_unseen.mean())
-        held_out.scores.append(member_scores * is_unseen[:, None])
-        held_out.expectations.append(expectation)
-    return held_out
+        expectations.append(expectation)
+    return list(scores), expectations
 
 
 def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, n_threads: int) -> np.ndarray:

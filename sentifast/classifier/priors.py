@@ -18,7 +18,8 @@ LEAST_KNOWN_TEXTS = 0.5  # a share: if the ready model knows fewer, the texts ar
 LEXICON_LOGIT = 2.0  # the root mean square that a lexicon's scores are scaled to
 
 # In nats of log-loss. Labels that name their sides are likely to mean them; sides read off the rows fit them by chance.
-CREDIT_FOR_STATED_SIDES = 5.0
+CREDIT_FOR_STATED_SIDES = 8.0
+CREDIT_FOR_ZERO_AND_ONE = 1.0  # which might stand for anything
 COST_OF_GUESSED_SIDES = 2.0
 CONTRADICTION = -2.0  # standard errors of correlation, below which the stated sides are not believed
 
@@ -38,7 +39,7 @@ def read_prior(prior: Any, language: Language) -> PriorModel | None:
         return None
     if isinstance(prior, str) and prior == "auto":
         is_english = not set(language.negations).isdisjoint({"not", "never"})
-        return _english() if is_english and ENGLISH_FILE.exists() else None
+        return _english() if is_english else None
     if isinstance(prior, Mapping):
         model = unigram_model(prior, getattr(prior, "language", language))
         return PriorModel(model, None, np.array([-1.0, 1.0]), Fingerprints())
@@ -89,7 +90,7 @@ def align(
     if positions and None not in positions and (stated is None or len(classes) == n_theirs):
         stated = np.eye(n_theirs)[:, positions]
     if stated is not None:
-        found = alignment(stated, CREDIT_FOR_STATED_SIDES)
+        found = alignment(stated, CREDIT_FOR_ZERO_AND_ONE if classes.tolist() == [0, 1] else CREDIT_FOR_STATED_SIDES)
         if found.agreement * np.sqrt(len(labels)) > CONTRADICTION:
             return found
     their_polarities = np.linspace(-1, 1, n_theirs) if prior.polarities is None else prior.polarities

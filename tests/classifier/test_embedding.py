@@ -50,5 +50,5 @@ def test_ids_outside_the_words_are_skipped_and_left_as_they_are(longest):
 
 
 def test_a_model_from_tokens_without_marks_ignores_them_in_raw_text():
-    classifier = SentimentClassifier().fit([["not", "good"], ["good"]], [0, 1])
+    classifier = SentimentClassifier(prior=None).fit([["not", "good"], ["good"]], [0, 1])
     assert classifier.decision_function(["Not, good."]) == classifier.decision_function([["not", "good"]])

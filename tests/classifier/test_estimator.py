@@ -271,6 +271,9 @@ def test_bad_input(arguments, message):
     ("name", "value"),
     [
         ("pos_label", "good"),
+        ("prior", "yes"),
+        ("prior", SentimentClassifier()),
+        ("language", "klingon"),
         ("vectors", "yes"),
         ("vectors", SentimentVectors(tokenizer=str.split)),
         ("max_ngram", 0),
@@ -295,9 +298,44 @@ def test_use_before_fit():
 
 
 def test_an_unknown_token_is_tried_in_lower_case():
-    classifier = sf.SentimentClassifier().fit(
+    classifier = sf.SentimentClassifier(prior=None).fit(
         [["great", "film"], ["dull", "film"], ["GREAT", "mess"]] * 4, [1, 0, 0] * 4
     )
     scores = classifier.decision_function([["Great"], ["great"], ["GREAT"], ["Dull"], ["dull"], [""]])
     assert scores[0] == scores[1] > 0 > scores[2] and scores[3] == scores[4]
     assert classifier.explain(["Great"]).score == pytest.approx(scores[1], abs=1e-5)
+
+
+def test_another_languages_negations_carry_over_and_are_saved(tmp_path):
+    classifier = SentimentClassifier(language={"negations": ["no", "nunca"]}, max_ngram=1)
+    classifier.fit(["es bueno", "no es malo", "es malo", "no es bueno"], [1, 1, 0, 0]).save(tmp_path / "model")
+    loaded = sf.load(tmp_path / "model")
+    assert loaded.predict(["nunca bueno", "nunca malo", "not bueno"]).tolist() == [0, 1, 1]
+    assert clone(loaded).language.negations == ("no", "nunca")
+
+
+def test_a_negation_reverses_a_word_that_no_training_text_negates():
+    classifier = SentimentClassifier(prior=None).fit(["it is good", "it is bad", "so good", "so bad"], [1, 0, 1, 0])
+    assert classifier.predict(["it isn't good", "it isn't bad"]).tolist() == [0, 1]
+
+
+def test_unlabeled_texts_teach_phrases_whose_words_tell_nothing():
+    """Both topics use the same words, in opposite orders."""
+    rng = np.random.default_rng(0)
+
+    def text(side, pairs):
+        return " . ".join(" ".join([f"a{pair}", f"b{pair}"][:: 1 if side else -1]) for pair in pairs)
+
+    labelled = [text(row % 2, rng.integers(10, size=4)) for row in range(60)]
+    unlabeled = [text(row % 2, rng.integers(30, size=8)) for row in range(1600)]
+    one, two = (SentimentClassifier(n_threads=n).fit(labelled, [0, 1] * 30, unlabeled=unlabeled) for n in (1, 2))
+    new = [text(side, range(first, first + 4)) for first in range(10, 26) for side in (0, 1)]
+    assert one.score(new, [0, 1] * 16) == 1
+    assert np.array_equal(one.decision_function(new), two.decision_function(new))
+
+
+def test_the_bits_hold_with_more_threads_than_classes_and_folds(reviews):
+    texts, _ = reviews(5000)
+    labels = [len(text) % 19 for text in texts]
+    one, many = (SentimentClassifier(vectors=None, n_threads=n).fit(texts, labels) for n in (1, 32))
+    assert np.array_equal(one.decision_function(texts[:100]), many.decision_function(texts[:100]))

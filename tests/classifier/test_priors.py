@@ -95,3 +95,26 @@ def test_class_weights_move_the_odds_of_the_whole_mix(reviews, teacher):
         for weight in (None, {"poor": 3})
     )
     assert np.allclose(tripled, plain + np.log(3))
+
+
+def test_the_ready_model_is_the_default_prior_and_labels_adapt_it():
+    texts = ["Great battery", "Love the screen", "Broke in a week", "Poor sound", "It is zorpy", "It is blick"]
+    labels = ["positive", "positive", "negative", "negative", "positive", "negative"]
+    classifier = SentimentClassifier().fit(texts, labels)
+    unseen = ["An absolute delight", "What a waste of money", "zorpy", "blick"]
+    assert classifier.predict(unseen).tolist() == ["positive", "negative"] * 2
+
+
+def test_the_ready_model_stays_out_of_another_language():
+    texts, labels = ["Очень хороший фильм", "Отличная игра", "Ужасный фильм", "Плохая игра"], [5, 5, 1, 1]
+    assert SentimentClassifier().fit(texts, labels).predictor_.model.prior is None
+    stated = SentimentClassifier(language={"negations": ["no"]}).fit(["no good", "good", "bad", "no bad"], [1, 5, 1, 5])
+    assert stated.predictor_.model.prior is None
+
+
+def test_with_many_labels_a_prior_is_folded_into_the_weights(reviews, teacher, unseen, monkeypatch):
+    monkeypatch.setattr("sentifast.classifier.members.prior.LEAST_ROWS_TO_FOLD", 0)
+    monkeypatch.setattr("sentifast.classifier.members.prior.COST_PER_ROW", np.inf)
+    folded, without = (SentimentClassifier(prior=prior, max_ngram=2).fit(*reviews(50)) for prior in (teacher, None))
+    assert folded.predictor_.model.prior is None
+    assert folded.score(*unseen) > without.score(*unseen) + 0.03

@@ -1,71 +1,126 @@
 """A model that was fitted elsewhere, as one more member: the ready English model, a classifier or a lexicon.
 
-It keeps its own terms and its own length, so it is not folded into the others but saved beside them.
+A prior has its own terms and its own length, so in full it can only be saved beside the other members, and it then
+reads each text a second time. With many labels most of its worth lies in the terms that both have. Those are offered
+first, as a member that folds into the others.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from sentifast.classifier.calibration import Calibration, Expectation, HeldOut, calibrate, logits_of_shares
-from sentifast.classifier.inference import Prior
-from sentifast.classifier.members.member import unseen_rows
+from sentifast.classifier.inference import Prior, Scores, TermIndex
+from sentifast.classifier.members.member import Member, TermWeights, unseen_rows
 from sentifast.classifier.members.subset import Subset
 from sentifast.classifier.priors import Alignment, PriorModel, align
 from sentifast.text import Tokens
 
 # bench/tune/prior.py refits these.
-SLOPE = 0.8
+SLOPE = 0.9
 SLOPE_SPREAD = 0.2
-CROSS_SPREAD = 0.1
-OTHERS_SHARE = 0.4  # of the slopes that the other members expect without a prior
-BIAS_SPREAD = 0.25
-EVEN_ROWS = 20  # added to each class before its share is believed, since the prior has a balance of its own
+CROSS_SPREAD = 0.05
+BIAS_SPREAD = 0.15
+EVEN_ROWS = 100  # added to each class before its share is believed, since the prior has a balance of its own
+OTHERS_SHARE = 0.5  # of the slopes that the other members expect without a prior, once they have many rows
+HALF_TRUSTED_ROWS = 200  # from so few, they expect half of that
+LEAST_SHARE = 0.3  # for a member that must always have a say, so that even a few labels change the model
 
-COST_PER_ROW = 0.005  # in nats: a prior that gains less does not repay the time that it adds to each prediction
+COST_PER_ROW = 0.01  # in nats: a prior that gains less does not repay the time that it adds to each prediction
+LEAST_LOG_ODDS = -2.0  # that the prior helps, for it to be kept at all
 LEAST_UNSEEN_SHARE = 0.5  # of the held-out rows. A prior that was trained on more of them cannot be judged
 MAX_CROSS_COEFFICIENTS = 200
+
+LEAST_ROWS_TO_FOLD = 5000
+LEAST_AGREEMENT_TO_FOLD = 0.2
+FOLDED_SPREAD = 3.0  # the two models' lengths can be on any scale
 
 # A model of long texts has never seen a short one, and leaves it to a prior that agrees with the labels.
 SHORTEST_SHARE = 0.05  # of the training texts, which the prior takes over in part
 LEAST_FULL_LENGTH = 25  # tokens
-LEAST_AGREEMENT = 0.4  # a correlation
+LEAST_AGREEMENT_TO_DEFER = 0.4
 
 
 class Mix(NamedTuple):
-    calibration: Calibration  # of the members other than the prior
+    calibration: Calibration  # of the members that fold into one weight for each term
     logits: np.ndarray  # of the held-out rows
+    shares: np.ndarray  # the logits of the classes' shares that the mix assumes
     prior: Prior | None = None
+
+
+class SharedTerms(Member):
+    """A prior's weights for the terms that the classifier has too. No row changes them."""
+
+    def __init__(self, source: PriorModel, alignment: Alignment, index: TermIndex) -> None:
+        their_ids = index.ids_in(source.model.index)
+        terms = np.flatnonzero(their_ids >= 0)
+        weights = source.model.weights[their_ids[terms]].astype(np.float32) @ alignment.direction.astype(np.float32)
+        self.weights = TermWeights(weights.T, np.zeros(weights.shape[1]), terms)
+        self.fingerprints = source.fingerprints
+
+    def expectation(self, subset: Subset) -> Expectation:
+        return Expectation(0.0, spread=FOLDED_SPREAD)
+
+    def fit(self, subset: Subset, targets: range) -> TermWeights:
+        return self.weights
 
 
 @dataclass(frozen=True)
 class PriorMember:
+    """A prior, and what it makes of the held-out rows."""
+
     source: PriorModel
-    classes: np.ndarray
-    polarities: np.ndarray | None  # of the classes, if they have sides
+    scores: Scores
+    is_unseen: np.ndarray
+    alignment: Alignment
 
-    def join(self, alone: Mix, held_out: HeldOut, tokens: Tokens, whole: Subset, n_threads: int) -> Mix:
-        """The mix with this prior in it, as far as the held-out rows, whose texts are `tokens`, bear it out."""
-        scores = self.source.model.score(tokens, n_threads)
-        if np.count_nonzero(scores.is_known) < self.source.least_known_texts * len(tokens):
-            return alone
-        alignment = align(self.source, scores.logits, held_out.labels, self.classes, self.polarities)
-        is_unseen = unseen_rows(tokens, self.source.fingerprints)
-        logits = scores.logits * is_unseen[:, None]
+    @classmethod
+    def consult(
+        cls,
+        source: PriorModel,
+        tokens: Tokens,
+        labels: np.ndarray,
+        classes: np.ndarray,
+        polarities: np.ndarray | None,
+        n_threads: int,
+    ) -> Self | None:
+        """None if the prior cannot read these held-out texts. `polarities` are the classes', if they have sides."""
+        scores = source.model.score(tokens, n_threads)
+        if np.count_nonzero(scores.is_known) < source.least_known_texts * len(tokens):
+            return None
+        alignment = align(source, scores.logits, labels, classes, polarities)
+        return cls(source, scores, unseen_rows(tokens, source.fingerprints), alignment)
 
-        together = _calibrate_together(held_out, logits, alignment, whole.class_sizes)
-        gain = alone.calibration.loss - together.loss + alignment.credit
-        is_useful = gain > COST_PER_ROW * len(tokens) and is_unseen.sum() >= LEAST_UNSEEN_SHARE * len(tokens)
-        if is_useful:
-            *others, mixing = together.mixings
-            calibration = together._replace(mixings=others)
-        else:
-            calibration, mixing = alone.calibration, np.zeros_like(alignment.direction)
+    def folded_members(self, index: TermIndex, n_rows: int) -> list[Member]:
+        is_promising = n_rows >= LEAST_ROWS_TO_FOLD and self.alignment.agreement >= LEAST_AGREEMENT_TO_FOLD
+        return [SharedTerms(self.source, self.alignment, index)] if is_promising else []
+
+    def join(self, alone: Mix, held_out: HeldOut, whole: Subset) -> Mix:
+        """The mix with this prior beside it, as far as the held-out rows bear that out."""
+        direction, n_rows = self.alignment.direction, len(held_out.labels)
+        logits = self.scores.logits * self.is_unseen[:, None]
+        shares = logits_of_shares(whole.class_sizes + EVEN_ROWS)
+        together = self._calibrate(held_out, logits, shares, whole.labelled.n_rows)
+        log_odds = alone.calibration.loss - together.loss + self.alignment.credit - COST_PER_ROW * n_rows
+        is_useful = log_odds > LEAST_LOG_ODDS and self.is_unseen.sum() >= LEAST_UNSEEN_SHARE * n_rows
+        trust = float(expit(log_odds)) if is_useful else 0.0  # where few rows leave it in doubt, both mixes count
+
+        def blend(without: Any, within: Any) -> Any:
+            return (1 - trust) * without + trust * within
+
+        *others, mixing = together.mixings
+        mixing, shares = trust * mixing, blend(alone.shares, shares)
+        calibration = Calibration(
+            mixings=list(map(blend, alone.calibration.mixings, others)),
+            bias=blend(alone.calibration.bias, together.bias),
+            loss=blend(alone.calibration.loss, together.loss),
+        )
 
         full_length = np.quantile(next(iter(whole.labelled)).rows.n_tokens, SHORTEST_SHARE)
-        if full_length >= LEAST_FULL_LENGTH and alignment.agreement >= LEAST_AGREEMENT:
-            lengths, own_weights, mixings = [0, full_length], [0, 1], [alignment.direction, mixing]
+        if full_length >= LEAST_FULL_LENGTH and self.alignment.agreement >= LEAST_AGREEMENT_TO_DEFER:
+            lengths, own_weights, mixings = [0, full_length], [0, 1], [direction, mixing]
         elif is_useful:
             lengths, own_weights, mixings = [0], [1], [mixing]
         else:
@@ -75,14 +130,17 @@ class PriorMember:
 
         own = calibration.logits(held_out.scores)
         by_length = [weight * own + logits @ matrix for weight, matrix in zip(own_weights, mixings, strict=True)]
-        return Mix(calibration, (prior.shares(scores.n_tokens)[:, :, None] * by_length).sum(axis=0), prior)
+        return Mix(calibration, (prior.shares(self.scores.n_tokens)[:, :, None] * by_length).sum(axis=0), shares, prior)
 
-
-def _calibrate_together(
-    held_out: HeldOut, logits: np.ndarray, alignment: Alignment, class_sizes: np.ndarray
-) -> Calibration:
-    cross_spread = CROSS_SPREAD if alignment.direction.size <= MAX_CROSS_COEFFICIENTS else 0.0
-    expectations = [one.scaled(OTHERS_SHARE) for one in held_out.expectations]
-    expectations.append(Expectation(SLOPE, SLOPE_SPREAD, cross_spread=cross_spread, direction=alignment.direction))
-    joined = held_out._replace(scores=[*held_out.scores, logits], expectations=expectations)
-    return calibrate(joined, logits_of_shares(class_sizes + EVEN_ROWS), BIAS_SPREAD)
+    def _calibrate(self, held_out: HeldOut, logits: np.ndarray, shares: np.ndarray, n_rows: int) -> Calibration:
+        """The mix of all members, with the prior last."""
+        direction = self.alignment.direction
+        others_share = OTHERS_SHARE * n_rows / (n_rows + HALF_TRUSTED_ROWS)
+        cross_spread = CROSS_SPREAD if direction.size <= MAX_CROSS_COEFFICIENTS else 0.0
+        expectations = [
+            one.scaled(max(others_share, LEAST_SHARE) if one.least > 0 else others_share)
+            for one in held_out.expectations
+        ]
+        expectations.append(Expectation(SLOPE, SLOPE_SPREAD, cross_spread=cross_spread, direction=direction))
+        joined = held_out._replace(scores=[*held_out.scores, logits], expectations=expectations)
+        return calibrate(joined, shares, BIAS_SPREAD)

@@ -41,7 +41,7 @@ def sum_vectors(
     rows: TermRows, chosen: np.ndarray, terms: np.ndarray, vectors: np.ndarray, n_threads: int
 ) -> np.ndarray:
     """Σ vector · stored emphasis for each chosen row, where `vectors` has a row for each of the ids in `terms`."""
-    vector_of_term = np.full(terms.max() + 2, -1, np.int32)
+    vector_of_term = np.full(terms.max(initial=0) + 2, -1, np.int32)
     vector_of_term[terms] = np.arange(len(terms))
     arrays = rows.offsets, rows.terms, rows.emphasis, vector_of_term, np.ascontiguousarray(vectors, np.float32)
     sums = np.empty((len(chosen), vectors.shape[1]), np.float32)
