@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import os
 import re
 import subprocess
 import sys
@@ -116,7 +117,7 @@ def against_fasttext() -> None:
 
 
 def start_up() -> None:
-    """Whole fresh processes."""
+    """Whole fresh processes, with their bytecode cached as it is in an installed package."""
     train = data.imdb().train
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/model"
@@ -126,7 +127,8 @@ def start_up() -> None:
             "load_predictor": f"import sentifast as sf; sf.load_predictor({path!r}).predict([{SENTENCE!r}])",
             "load": f"import sentifast as sf; sf.load({path!r}).predict([{SENTENCE!r}])",
         }
-        run = partial(subprocess.run, check=True)
+        caching = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        run = partial(subprocess.run, check=True, env=os.environ | caching)
         times = median_seconds({name: partial(run, [sys.executable, "-c", code]) for name, code in programs.items()})
     rows = [[name, f"{time:.3f}", f"{time / times['import numpy']:.1f}x"] for name, time in times.items()]
     print_table("A fresh process that loads the IMDB model and predicts one text", ["way", "s", "ratio"], rows)

@@ -11,6 +11,17 @@ from sentifast.classifier.inference.term_index import NEGATED_PREFIX
 from sentifast.text import Vocabulary
 
 MIN_PHRASE_TEXTS = 2  # a phrase of one text is that writer's wording, not a theme
+FUNCTION_WORDS = (  # the lists of a Language that hold them
+    "stop_words",
+    "light_words",
+    "fillers",
+    "affirming",
+    "and_words",
+    "or_words",
+    "but_words",
+    "although_words",
+    "clause_words",
+)
 
 
 class Term(NamedTuple):
@@ -46,15 +57,14 @@ def _is_among(word_ids: np.ndarray, words: Iterable[str], vocabulary: Vocabulary
 
 
 def _can_stand_alone(part: Contributions) -> np.ndarray:
-    """Which terms say something by themselves: "too small" and "not work" do; "it had" and "waste of" do not."""
+    """Which terms say something by themselves: "very small" and "not work" do; "it had" and "waste of" do not."""
     index = part.model.index
     language, vocabulary = index.language, index.ngrams.vocabulary
     words = index.word_ids(part.terms)
     n_words = (words >= 0).sum(axis=1)
     first, last = words[np.arange(len(words)), -n_words], words[:, -1]
-    modifiers = {*language.negations, *dict(language.degree_words)}
-    function_words = {*language.stop_words, *language.but_words, *language.and_words, *language.or_words}
-    function_words |= {*language.although_words, *language.clause_words, *language.fillers}
+    modifiers = {*language.negations, *language.degree_words}
+    function_words = {word for kind in FUNCTION_WORDS for word in getattr(language, kind)}
     return (
         ((n_words == 1) | (part.n_texts >= MIN_PHRASE_TEXTS))
         & ~_is_among(words, [*string.punctuation, "<url>", "<user>"], vocabulary).any(axis=1)
