@@ -2,7 +2,9 @@
 
 import os
 import random
+from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +12,12 @@ import scipy.sparse as sp
 
 import sentifast as sf
 from sentifast import storage
+from sentifast.classifier.inference import Predictor, Prior, unigram_model
+from sentifast.text import Language
 
 ROUNDS = int(os.environ.get("SENTIFAST_FUZZ_ROUNDS", 100))
-KINDS = ["classifier", "graph", "lexicon", "vectors", "word_vectors"]
+KINDS = ["classifier", "predictor", "graph", "lexicon", "vectors", "word_vectors"]
+OLD_CLASSIFIER = Path(__file__).parent / "format1" / "classifier.sf"
 SIDES = {"up": ["good", "fine", "crisp", "=)"], "down": ["bad", "poor", "soggy", "très"]}
 TEXTS, LABELS = zip(
     *((f"so {a} and {b}, truly", label) for label, words in SIDES.items() for a, b in permutations(words, 2)),
@@ -25,8 +30,14 @@ JUNK = [None, True, -1, 0, 2, 2**31, 10**30, 0.5, float("nan"), "", "good", [], 
 def models():
     vectors = sf.SentimentVectors(3).fit(TEXTS, [label == "up" for label in LABELS])
     graph = sf.LexicalGraph.from_edges([("good", "fine"), ("fine", "poor", -1), ("poor", "bad"), ("bad", "soggy")])
+    classifier = sf.SentimentClassifier("up", vectors=vectors, prior=None).fit(TEXTS, LABELS)
+    words = unigram_model({"crisp": 1.0, "stale": -1.0}, Language(negations=["not"]))
+    prior = Prior(words, [0, 10], [0, 1], [[[2]], [[1]]], [[0], [0]])
     return {
-        "classifier": sf.SentimentClassifier("up", vectors=vectors).fit(TEXTS, LABELS),
+        "classifier": classifier,
+        "predictor": Predictor(
+            replace(classifier.predictor_.model, prior=prior), classifier.classes_, 1, 0, threshold=3
+        ),
         "graph": graph,
         "lexicon": sf.SpinModel().fit(graph, ["good"], ["bad"]).lexicon_,
         "vectors": vectors,
@@ -36,12 +47,14 @@ def models():
 
 def use(kind, model):
     """Results that between them read all of a model's arrays."""
-    if kind == "classifier":
+    if kind in ("classifier", "predictor", "old classifier"):
         return [
             model.predict_proba(TEXTS),
             model.predict(TEXTS[:1]),
             model.explain(TEXTS[0]).terms,
             model.top_terms(TEXTS),
+            dict(model.predict_details(TEXTS)),
+            dict(model.term_table()),
         ]
     if kind == "graph":
         return [sf.SpinModel().fit(model, ["good"], ["bad"]).spins_]
@@ -103,18 +116,21 @@ def damaged(value, draw):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "old classifier"])
 def test_a_damaged_state_is_refused_or_harmless(models, kind, tmp_path):
     """These files have sound checksums, so the damage reaches each model's own checks."""
     whole, path, refused = tmp_path / "whole", tmp_path / "damaged", 0
-    models[kind].save(whole)
+    if kind == "old classifier":
+        whole = OLD_CLASSIFIER
+    else:
+        models[kind].save(whole)
     for seed in range(ROUNDS):
-        draw, state = random.Random(seed), storage.read(whole)[1]
+        draw, (saved_kind, state, _) = random.Random(seed), storage.read(whole)
         every = list(places(state))
         arrays = [(node, key) for node, key in every if hasattr(node[key], "shape")]
         node, key = draw.choice(arrays if seed % 2 else every)
         node[key] = damaged(node[key], draw)
-        storage.write(path, kind, state)
+        storage.write(path, saved_kind, state)
         try:
             model = sf.load(path)
         except ValueError as error:

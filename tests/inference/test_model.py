@@ -139,8 +139,8 @@ def test_terms_are_found_in_another_index(random_model):
 
 
 def test_a_lexicon_as_a_model():
-    model = unigram_model({"Crisp": 1.0, "soggy": -0.5}, ENGLISH)
-    logits = model.score(["crisp", "it isn't crisp", "crisp and soggy", "unheard"]).logits.ravel()
+    model = unigram_model({"Crisp": 1.0, "soggy": -0.5, "not": -1.0}, ENGLISH)
+    logits = model.score(["crisp", "it isn't crisp", "crisper and soggy", "unheard"]).logits.ravel()
     np.testing.assert_allclose(logits, [1 / 2**0.5, -1 / 2**0.5, 0.5 / 3**0.5, 0])
 
 

@@ -70,7 +70,7 @@ class Predictor(Saveable):
         if is_dask(texts):
             return map_texts(partial(self.decision_function, n_threads=n_threads), texts)
         logits = self.model.score(texts, n_threads, self.tokenizer).logits
-        return logits.ravel() if len(self.classes) == 2 else logits
+        return logits.ravel() if self.model.n_scores == 1 else logits
 
     def predict_proba(self, texts: Any, n_threads: int | None = None) -> np.ndarray:
         """A column for each of `classes`. A blank or unknown text gets their shares in training."""

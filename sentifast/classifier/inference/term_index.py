@@ -60,6 +60,7 @@ class TermIndex:
     language: Language
     curve: np.ndarray
     punctuation: bool = True  # whether every mark is a token
+    dictionary: bool = False  # whether the words are a lexicon's entries, which also match their inflections
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "curve", np.asarray(self.curve, np.float64))
@@ -89,7 +90,7 @@ class TermIndex:
         return len(self.ngrams) + self.n_words
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TermIndex, (self.ngrams, self.language, self.curve, self.punctuation)
+        return TermIndex, (self.ngrams, self.language, self.curve, self.punctuation, self.dictionary)
 
     @property
     def n_words(self) -> int:
@@ -97,7 +98,7 @@ class TermIndex:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.language, self.ngrams.vocabulary, punctuation=self.punctuation)
+        return Reader(self.language, self.ngrams.vocabulary, self.punctuation, self.dictionary)
 
     @cached_property
     def maker(self) -> TermMaker:
@@ -177,9 +178,11 @@ class TermIndex:
             "language": self.language.state(),
             "curve": self.curve,
             "punctuation": self.punctuation,
+            "dictionary": self.dictionary,
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         ngrams = Ngrams(Vocabulary(state["words"]), state["prefixes"], state["last_words"], int(state["max_length"]))
-        return cls(ngrams, Language.from_state(state["language"]), state["curve"], bool(state["punctuation"]))
+        language = Language.from_state(state["language"])
+        return cls(ngrams, language, state["curve"], bool(state["punctuation"]), bool(state.get("dictionary")))

@@ -43,6 +43,7 @@ def _constants(model: LinearModel) -> dict[str, Any]:
         "language": index.language.state(),
         "words": index.ngrams.vocabulary.words[:],
         "punctuation": index.punctuation,
+        "dictionary": index.dictionary,
         "max_length": index.ngrams.max_length,
         "curve": index.curve.tolist(),
         "length_floor": model.length_floor,

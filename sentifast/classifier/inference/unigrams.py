@@ -13,8 +13,10 @@ from sentifast.text.ngrams import Ngrams
 def unigram_model(polarities: Mapping[str, float], language: Language) -> LinearModel:
     """Its one score is the sum of a text's polarities, reversed under a negation, over √(1 + their number)."""
     by_token = {fold(word): polarity for word, polarity in polarities.items()}
+    by_token |= dict.fromkeys(by_token.keys() & {*language.negations, *language.degree_words}, 0.0)  # they only modify
     no_phrases = np.empty(0, np.int32)
-    index = TermIndex(Ngrams(Vocabulary(by_token), no_phrases, no_phrases, 1), language, FLAT_CURVE)
+    words = Ngrams(Vocabulary(by_token), no_phrases, no_phrases, max_length=1)
+    index = TermIndex(words, language, FLAT_CURVE, dictionary=True)
     plain = np.fromiter(by_token.values(), np.float32, len(by_token))
     weights = np.concatenate([plain, -plain])
     return LinearModel(index, weights[:, None], weights != 0, np.zeros(1), np.zeros(1), length_floor=1.0)
