@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 BIAS_SPREAD = 0.5
-TOLERANCE = 1e-6  # of the loss, relative
+TOLERANCE = 1e-5  # of the loss, relative
 MAX_ITERATIONS = 200
 ONE_AGAINST_REST = 0.6  # such scores move the odds between two classes twice, so several of them need less slope
 

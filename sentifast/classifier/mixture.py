@@ -117,7 +117,9 @@ def _subsets(labelled: LabelledTerms, members: list[Member], weighting: str, n_t
     has_vector = np.zeros(n_terms, bool)
     for member in members:
         has_vector[member.vector_terms] = True
-    return [Subset(labelled, fold, weighting, has_vector, n_threads) for fold in (None, *range(n_folds))]
+    folds = None, *range(n_folds)
+    across, within = (n_threads, 1) if n_threads <= len(folds) else (1, n_threads)
+    return map_in_threads(Subset, [(labelled, fold, weighting, has_vector, within) for fold in folds], across)
 
 
 def _fit_members(members: list[Member], subsets: list[Subset], n_threads: int) -> list[list[TermWeights]]:
@@ -151,7 +153,7 @@ def _score_held_out(
     subsets: list[Subset], fits: list[list[TermWeights]], shape: tuple[int, int, int], n_threads: int
 ) -> np.ndarray:
     """Scores by member, held-out row and target, each from the subset that lacks the row."""
-    scores = np.empty(shape)
+    scores = np.empty(shape, np.float32)
     for subset, subset_fits in zip(subsets, fits, strict=True):
         n_earlier = 0
         for shard, factors in subset:

@@ -10,6 +10,7 @@ from sentifast.classifier.inference import EMPHASIS_UNIT, TermRows
 from sentifast.classifier.members.sums import count_terms, sum_terms
 from sentifast.runtime import map_in_threads
 from sentifast.shards.memory import Column, Store
+from sentifast.targets import rows_by_class
 from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
 
 LEAST_SCALE = 0.3  # a term that is even between the classes can still matter beside others
@@ -78,13 +79,13 @@ class Subset:
         self.class_sizes = np.zeros(n_classes)
 
         def count(shard: TermShard, rows: np.ndarray, label: int) -> None:
-            rows = rows[shard.labels[rows] == label]
             self.class_sizes[label] += shard.weights[rows].sum(dtype=float)
             count_terms(shard.rows, rows, shard.weights, counts[label])
 
         for shard in self.labelled:
             rows = shard.outside(self.fold)
-            map_in_threads(count, [(shard, rows, label) for label in range(n_classes)], n_threads)
+            by_class = enumerate(rows_by_class(shard.labels[rows]))
+            map_in_threads(count, [(shard, rows[places], label) for label, places in by_class], n_threads)
         return counts
 
     def _weigh_terms(self, counts: np.ndarray, weighting: str, n_threads: int) -> None:

@@ -45,7 +45,14 @@ SF_FUNCTION void SF_NAME(svm_step)(const sf_svm_problem *problem, const sf_svm_r
     *(vec *)problem->violations += SF_NAME(choose)(changed, gradient * gradient, zero);
     bias[0] += change * bias[1];
     change *= row->factor;
-    for (int64_t k = 0; k < size; k++) {
+    /* Some processors hold each load back until the addresses of all earlier stores are known, so find 8 at a time. */
+    int64_t k = 0;
+    for (; k + 8 <= size; k += 8) {
+        vec *entries[8];
+        for (int j = 0; j < 8; j++) entries[j] = table + 2 * (int64_t)terms[k + j];
+        for (int j = 0; j < 8; j++) entries[j][0] += change * (float)emphasis[k + j] * entries[j][1];
+    }
+    for (; k < size; k++) {
         vec *entry = table + 2 * (int64_t)terms[k];
         entry[0] += change * (float)emphasis[k] * entry[1];
     }

@@ -14,7 +14,7 @@ from sentifast.text import Tokens
 from sentifast.vectors import SentimentVectors, WordVectors
 
 MIN_TEXTS = 1500  # vectors from fewer texts than this add nothing to the n-grams
-MAX_SKETCHED_TEXTS = 30_000  # past these, labelled texts teach the n-grams all that vectors could
+MAX_SKETCHED_TEXTS, MAX_SKETCHED_TOKENS = 10_000, 2_000_000  # past these, the labels teach all that vectors could
 WORDS_PER_TEXT = 0.2  # more texts can tell more words apart
 MIN_WORDS, MAX_WORDS = 5000, 15_000
 MAX_ROUNDS = 2
@@ -57,8 +57,9 @@ def prepare_vectors(
         return None
     # From the labels alone, rounds of training lower the vectors' own loss but not the classifier's.
     has_extras = training.unlabeled is not None or next(training.store.fetch(training.shards)).ratings is not None
-    if not has_extras and len(tokens) > MAX_SKETCHED_TEXTS:
-        rows = np.arange(MAX_SKETCHED_TEXTS) * len(tokens) // MAX_SKETCHED_TEXTS
+    n_sketched = min(MAX_SKETCHED_TEXTS, max(MAX_SKETCHED_TOKENS * len(tokens) // (len(tokens.ids) + 1), MIN_TEXTS))
+    if not has_extras and len(tokens) > n_sketched:
+        rows = np.arange(n_sketched) * len(tokens) // n_sketched
         tokens, ratings = tokens.take(rows), ratings[rows]
     trainer = SentimentVectors(
         max_features=min(max(int(WORDS_PER_TEXT * len(tokens)), MIN_WORDS), MAX_WORDS),
