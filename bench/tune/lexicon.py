@@ -1,12 +1,12 @@
 """Refit the numbers in sentifast/lexicon/fitted.py: `python -m bench.tune.lexicon [wordnet] [corpus_links] [fields]`.
 
 `wordnet` and `corpus_links` fit the weights of links to the words of tuning_lexicon.tsv, none of which the General
-Inquirer lists. They start from plain values, not from the present ones, and end with an ablation of each weight.
+Inquirer lists. They take Gauss-Newton steps from the present values, and end with an ablation of each weight.
 `fields` chooses on training texts. Each part rewrites its numbers in that file.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -32,12 +32,12 @@ Weights = Mapping[str, float]
 Margins = Callable[[Weights], np.ndarray]  # from weights to how rightly each tuning word is scored, on each graph
 
 SHARPNESS = 4.0  # of the smoothed count of errors, where a margin of 1 is about the median tuning word's
-PULL = 0.5  # the errors that a weight must save to move a factor of e from its plain start
+PULL = 0.5  # the errors that a weight must save to move by a factor of e
 N_GRAPHS = 2  # that each fit is scored on; the loss is their mean
-N_ROUNDS = 3  # each measures the slopes anew, which is nearly all of the cost
-STEPS_PER_ROUND = 6
+N_ROUNDS = 2  # each measures the slopes anew, which is nearly all of the cost
+STEPS_PER_ROUND = 8
 PROBE = 0.1  # the change of a log weight that measures its slope
-MAX_STEP = 0.4
+MAX_STEP = 0.2
 FIELDS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 
 
@@ -66,33 +66,31 @@ def best_step(margins: np.ndarray, slopes: np.ndarray, drift: np.ndarray, limit:
     return minimize(objective, np.zeros(len(drift)), jac=True, bounds=[(-limit, limit)] * len(drift)).x
 
 
-def plain_value(name: str) -> float:
-    """Where a fit starts. A corpus has far more pairs than a dictionary, each less reliable."""
-    return 0.5 if name.endswith(("_power", "_spread")) else 0.2 if name in ("and_", "but", "comma") else 1.0
-
-
-def refit(margins_of: Margins, names: Sequence[str], others: Mapping[str, Margins]) -> dict[str, float]:
-    """Fit the named weights by Gauss-Newton steps. Then ablate each, and score the `others` as ablations too."""
-    start = np.log([plain_value(name) for name in names])
+def refit(margins_of: Margins, present: Weights, others: Mapping[str, Margins]) -> dict[str, float]:
+    """Fit the weights. Then ablate each, and score the `others` as ablations too."""
+    names, start = list(present), np.log(list(present.values()))
 
     def weights_at(logs: np.ndarray) -> dict[str, float]:
         return dict(zip(names, np.exp(logs).tolist(), strict=True))
 
     logs, margins = start, margins_of(weights_at(start))
+    print(f"loss {loss(margins):.1f} at the start")
     for _ in range(N_ROUNDS):
         probes = (margins_of(weights_at(logs + PROBE * unit)) for unit in np.eye(len(names)))
         slopes = np.column_stack([(probe - margins) / PROBE for probe in probes])
         limit = MAX_STEP
         for _ in range(STEPS_PER_ROUND):
-            trial = logs + best_step(margins, slopes, logs - start, limit)
-            if loss(trial_margins := margins_of(weights_at(trial))) < loss(margins):
-                logs, margins = trial, trial_margins
+            step = best_step(margins, slopes, logs - start, limit)
+            trial = margins_of(weights_at(logs + step))
+            slopes += np.outer(trial - margins - slopes @ step, step) / (step @ step or 1)  # Broyden's correction
+            if loss(trial) < loss(margins):
+                logs, margins = logs + step, trial
             else:
                 limit /= 2
         print(f"loss {loss(margins):.1f}, {np.mean(margins[margins != 0] > 0):.2%} right", flush=True)
 
     weights, rows = weights_at(logs), []
-    ablated = {name: margins_of(weights | {name: float(name.endswith("_factor"))}) for name in names}
+    ablated = {name: margins_of(weights | {name: 0.0}) for name in names}
     for name, worse in (ablated | {name: other(weights) for name, other in others.items()}).items():
         words_lost = ((margins > 0).sum() - (worse > 0).sum()) / N_GRAPHS
         rows.append([name, weights.get(name, ""), words_lost, loss(worse) - loss(margins)])
@@ -126,8 +124,9 @@ def wordnet() -> None:
         f"the list of {name}": partial(margins_of, find_links(ENGLISH.replace(**{name: ()})))
         for name in ("privatives", "gloss_negations")
     }
-    names = [name for name in asdict(fitted.WordnetWeights()) if name != "antonym"]  # the unit of the others
-    rewrite(refit(partial(margins_of, find_links(ENGLISH)), names, lists), after="class LinkKinds")
+    present = asdict(fitted.WordnetWeights())
+    del present["antonym"]  # the unit of the others
+    rewrite(refit(partial(margins_of, find_links(ENGLISH)), present, lists), after="class LinkKinds")
 
 
 def corpus_links() -> None:
@@ -138,7 +137,7 @@ def corpus_links() -> None:
     def margins_of(weights: Weights) -> np.ndarray:
         return np.concatenate([margins_on(each.graph(fitted.CorpusWeights(**weights)), gold) for each in corpora])
 
-    rewrite(refit(margins_of, list(asdict(fitted.CorpusWeights())), {}), after="class CorpusWeights")
+    rewrite(refit(margins_of, asdict(fitted.CorpusWeights()), {}), after="class CorpusWeights")
 
 
 def fields() -> None:

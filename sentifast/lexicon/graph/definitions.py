@@ -4,9 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from sentifast.lexicon.fitted import WordnetWeights
-from sentifast.lexicon.graph.lemmas import Lemmas
 from sentifast.lexicon.graph.reading import flags
-from sentifast.lexicon.graph.wordnet import NOUN
 from sentifast.text import Language, Reader, Tokens
 from sentifast.text.language.rules import MAX_REACH
 
@@ -31,7 +29,7 @@ class Definitions:
     """The words of all definitions in a row, and how each stands in its own. `word_of_token` is -1 for other ids."""
 
     def __init__(
-        self, tokens: Tokens, word_of_token: np.ndarray, lemmas: Lemmas, language: Language, n_threads: int | None
+        self, tokens: Tokens, word_of_token: np.ndarray, n_words: int, language: Language, n_threads: int | None
     ) -> None:
         reading = Reader(_of_definitions(language), tokens.words).read(tokens, n_threads=n_threads)
         words = np.append(word_of_token, -1)[reading.tokens.ids]
@@ -39,14 +37,13 @@ class Definitions:
         self.words, self.offsets = words[kept], np.searchsorted(kept, reading.tokens.offsets)
         self.signs = np.where(reading.negated[kept], np.float32(-1), np.float32(1))
         self.is_privative = flags(tokens, language.privatives)[reading.tokens.ids[kept]]
-        self.counts = np.bincount(self.words, minlength=len(lemmas)).clip(1)
-        self.noun_shares = lemmas.part_shares[:, NOUN]
+        self.counts = np.bincount(self.words, minlength=n_words).clip(1)
 
-    def links(self, weights: WordnetWeights) -> sparse.csr_array:
-        """(synsets, words). Common words, nouns and the words of long definitions say less."""
+    def links(self, weights: WordnetWeights, by_length: bool) -> sparse.csr_array:
+        """(synsets, words). A common word says less, and `by_length` so does one of a long definition."""
         lengths = np.diff(self.offsets)
-        by_word = self.counts**-weights.gloss_frequency_power * weights.gloss_noun_factor**self.noun_shares
-        by_synset = weights.gloss * lengths.clip(1) ** -weights.gloss_length_power
+        by_word = self.counts**-weights.gloss_frequency_power
+        by_synset = weights.gloss / (lengths.clip(1) if by_length else np.ones(len(lengths)))
         values = self.signs * by_word.astype(np.float32)[self.words] * by_synset.astype(np.float32).repeat(lengths)
         values[self.is_privative] *= weights.privative
         indices, indptr = self.words.astype(np.int32), self.offsets.astype(np.int32)

@@ -1,7 +1,7 @@
 """The links between WordNet's words: the paper's networks G, GT and GTC, and a weighted one with more kinds."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from types import MappingProxyType
 
 import numpy as np
@@ -23,8 +23,6 @@ _THESAURUS = ("gloss", "synonym", "hypernym", "antonym")
 PAPER_NETWORKS = {"G": ("gloss",), "GT": _THESAURUS, "GTC": (*_THESAURUS, "and", "but")}
 # With no tagger, the paper's conjunctions join words that are more likely than not to be adjectives: 0.5 × 0.5.
 MIN_ADJECTIVE_CHANCE = 0.25
-# The value at which each weight does nothing: 1 for a factor, and 0 for a kind, a share or a power.
-NO_EFFECT = WordnetWeights(**{name: float(name.endswith("_factor")) for name in asdict(WordnetWeights())})
 
 
 def network_weights(network: str, link_weights: Mapping[str, float] | None) -> WordnetWeights:
@@ -39,7 +37,8 @@ def network_weights(network: str, link_weights: Mapping[str, float] | None) -> W
         raise ValueError(f"network must be 'full', 'G', 'GT' or 'GTC', not {network!r}")
     if link_weights:
         raise ValueError("the paper's networks are unweighted; link_weights needs network='full'")
-    return replace(NO_EFFECT, **{_FIELDS[kind]: 1.0 for kind in PAPER_NETWORKS[network]})
+    nothing = dict.fromkeys(asdict(WordnetWeights()), 0.0)
+    return WordnetWeights(**nothing | {_FIELDS[kind]: 1.0 for kind in PAPER_NETWORKS[network]})
 
 
 class WordnetLinks:
@@ -60,13 +59,15 @@ class WordnetLinks:
     ) -> None:
         self.wordnet, self.as_published = wordnet, as_published
         self.lemmas = lemmas = Lemmas(wordnet, language)
-        self.synset_pairs = {kind: _distinct(pairs) for kind, pairs in wordnet.synset_relations.items()}
         self.sense_pairs = {kind: _distinct(pairs) for kind, pairs in wordnet.sense_relations.items()}
-        self.synsets_of_sense_pairs = {kind: _distinct(wordnet.synsets[p]) for kind, p in self.sense_pairs.items()}
+        self.synset_pairs = [(kind, _distinct(pairs)) for kind, pairs in wordnet.synset_relations.items()]
+        if not as_published:  # these links between two senses also join their synonyms
+            spreading = [kind for kind in ("antonym", "derivation") if kind in self.sense_pairs]
+            self.synset_pairs += [(kind, _distinct(wordnet.synsets[self.sense_pairs[kind]])) for kind in spreading]
 
         gloss_words = lemmas.of_tokens(glosses)
         definitions = glosses.take(slice(len(wordnet.definitions)))
-        self.definitions = Definitions(definitions, gloss_words, lemmas, language, n_threads)
+        self.definitions = Definitions(definitions, gloss_words, len(lemmas), language, n_threads)
         in_glosses = joined_pairs(glosses, gloss_words, len(lemmas), language, n_threads)
         self.joined = {"gloss_conjunction": in_glosses.and_ + in_glosses.or_}
         if corpus is not None:
@@ -74,42 +75,44 @@ class WordnetLinks:
             self.joined |= {"and_": in_corpus.and_, "but": in_corpus.but, "comma": in_corpus.comma}
 
         self.inflected = formation.inflected(list(map(lemmas.base, lemmas.words)))
-        self.suffixed = formation.suffixed(lemmas.numbers, language.suffixes)
-        self.negated_by_suffix = formation.suffixed(lemmas.numbers, language.negating_suffixes)
-        self.negated_by_prefix = formation.prefixed(lemmas.numbers, language.negating_prefixes)
+        self.suffixed = formation.suffixed(lemmas.numbers, (*language.suffixes, *language.deriving_suffixes))
+        self.opposed = formation.suffixed(lemmas.numbers, language.negating_suffixes)
+        self.opposed += formation.prefixed(lemmas.numbers, language.negating_prefixes)
         # WordNet knows "in" only as an inch and "it" only as a trade.
         self.is_linked = np.ones(len(lemmas), bool)
         self.is_linked[[lemmas.numbers[word] for word in language.stop_words if word in lemmas.numbers]] = False
 
     def adjacency(self, weights: WordnetWeights) -> sparse.csr_array:
-        sense_weights = self._sense_weights(weights)
+        sense_weights = np.ones(len(self.wordnet.lemmas)) if self.as_published else self._sense_weights(weights)
         shape = len(self.lemmas), len(self.wordnet.parts)
         members = links.matrix(self.lemmas.of_sense, self.wordnet.synsets, sense_weights, shape)
         # Nearly every link runs from a word through one of its synsets, so one product makes them all.
-        from_synsets = self._between_synsets(weights) @ members.T + self.definitions.links(weights)
+        from_synsets = self._between_synsets(weights) @ members.T + self.definitions.links(
+            weights, by_length=not self.as_published
+        )
         direct = self._between_senses(weights, sense_weights) + self._word_formation(weights)
         for kind, counts in self.joined.items():
             direct += getattr(weights, kind) * self._conjunctions(counts, weights)
         total = links.without_loops(links.scaled(links.undirected(members @ from_synsets + direct), self.is_linked))
-        return links.with_weights(total, np.sign(total.data)) if self.as_published else total
+        if self.as_published:
+            return links.with_weights(total, np.sign(total.data))
+        # A family such as correlate, correlation and correlative is linked in every way at once. At full weight such
+        # a clique would set the transition, long before the polarity does.
+        return links.with_weights(total, total.data / (1 + np.float32(weights.saturation) * np.abs(total.data)))
 
     def _sense_weights(self, weights: WordnetWeights) -> np.ndarray:
         """A rare sense, or one among many synonyms, says less about its word."""
         synsets = self.wordnet.synsets
         sizes = np.bincount(synsets[self.lemmas.of_sense >= 0], minlength=len(self.wordnet.parts)).clip(1)
-        return (1 + self.wordnet.ranks) ** -weights.sense_rank_power * (sizes**-weights.synset_size_power)[synsets]
+        return (sizes**-weights.synset_size_power)[synsets] / (1 + self.wordnet.ranks)
 
     def _between_synsets(self, weights: WordnetWeights) -> sparse.csr_array:
         n_synsets = len(self.wordnet.parts)
         own = np.arange(n_synsets)
         # A synset links each pair of its words in both directions.
         lists = [(own, own, np.full(n_synsets, weights.synonym / 2))]
-        for kind, pairs in self.synset_pairs.items():
+        for kind, pairs in self.synset_pairs:
             lists.append((*pairs.T, np.full(len(pairs), _signed(weights, kind))))
-        # A link between two senses also passes between their synonyms, more weakly.
-        for kind, share in (("antonym", weights.antonym_spread), ("derivation", weights.derivation_spread)):
-            if share and (pairs := self.synsets_of_sense_pairs.get(kind)) is not None:
-                lists.append((*pairs.T, np.full(len(pairs), share * _signed(weights, kind))))
         return links.joined([entry for entry in lists if entry[-1].any()], n_synsets)
 
     def _between_senses(self, weights: WordnetWeights, sense_weights: np.ndarray) -> sparse.csr_array:
@@ -120,8 +123,8 @@ class WordnetLinks:
         return links.joined(lists, len(self.lemmas))
 
     def _word_formation(self, weights: WordnetWeights) -> sparse.csr_array:
-        opposites = self.negated_by_prefix + weights.negating_suffix_factor * self.negated_by_suffix
-        return weights.inflection * self.inflected + weights.suffix * self.suffixed - weights.negating_affix * opposites
+        alike = weights.inflection * self.inflected + weights.suffix * self.suffixed
+        return alike - weights.negating_affix * self.opposed
 
     def _conjunctions(self, counts: sparse.csr_array, weights: WordnetWeights) -> sparse.csr_array:
         """With no tagger, a pair counts by the chance that its words are of one part of speech."""
@@ -130,7 +133,7 @@ class WordnetLinks:
         if self.as_published:
             sizes = first[:, ADJECTIVE] * second[:, ADJECTIVE] > MIN_ADJECTIVE_CHANCE
         else:
-            sizes = np.einsum("ij,ij->i", first, second) ** weights.same_part_power
+            sizes = np.einsum("ij,ij->i", first, second)
         return links.with_weights(counts, np.sign(counts.data) * sizes)
 
 
