@@ -134,7 +134,7 @@ def _polarities(lexicon: Lexicon, words: Iterable[str]) -> np.ndarray:
 
 def _shipped_lexicon(evidence: CorpusEvidence, positive: Iterable[str], negative: Iterable[str]) -> Lexicon | None:
     """The ready English lexicon, if it knows the language and agrees with what the caller calls positive."""
-    if "the" not in evidence.language.stop_words or not hasattr(sentifast, "english"):
+    if "the" not in evidence.language.stop_words:
         return None
     lexicon = sentifast.english().lexicon
     agreements = np.concatenate([_polarities(lexicon, positive), -_polarities(lexicon, negative)])

@@ -43,7 +43,6 @@ def test_another_language(reviews):
     assert signs(model, ["flimsy", "sturdy"]) == [-1, 1]
 
 
-@pytest.mark.skipif(not hasattr(sf, "english"), reason="no ready model")
 def test_the_shipped_lexicon_holds_against_chance_links_and_new_words_are_learned(reviews):
     texts = [text.replace("flimsy", "wonkish").replace("sturdy", "zorbly") for text in reviews[0]]
     texts += ["It was a good and criminal scheme, an excellent fraud"]

@@ -14,7 +14,7 @@ from sentifast.lexicon.evidence import Evidence
 from sentifast.lexicon.graph import LexicalGraph, links
 from sentifast.lexicon.lexicon import Lexicon
 from sentifast.lexicon.spin import couplings
-from sentifast.lexicon.spin.polarities import log_odds, s_curve, updated_prior
+from sentifast.lexicon.spin.polarities import capped, log_odds, s_curve, updated_prior
 from sentifast.lexicon.spin.problem import Problem, Stability, Trace
 from sentifast.lexicon.spin.seeds import SeedWords, match_seeds, values_by_word
 from sentifast.text import ENGLISH
@@ -121,17 +121,22 @@ class SpinModel:
         )
         beta = self._choose_beta(problem)
         spins = problem.solve(beta)[:, 0]
+        voters = spins.copy()
         # A spin grows with the root of its word's degree, which says nothing about polarity; `factors` undo that.
         if known.any():
             polarities = updated_prior(problem, beta, graph.words, known, prior_field, factors)
-        else:
+        elif self.regularization:
+            voters = capped(spins, seeds.labels)
+            votes = np.where(seeds.is_free, beta * problem.pulls(voters) + seeds.outside, spins)
+            polarities = s_curve(votes * factors, seeds.labels)
+        else:  # as published, each word has the sign of its own spin
             polarities = s_curve(spins * factors, seeds.labels)
 
         self._problem, self.words_, self.spins_, self.missing_seeds_ = problem, graph.words, spins, seeds.missing
         self.beta_, self.magnetization_, self.free_energy_, self.leave_one_out_error_ = problem.measure(beta, spins)
         self.removed_eigenvalues_ = np.array([value for value, _ in problem.parts[0].removed])
         stability = Stability(problem, beta, np.sign(polarities))
-        evidence = Evidence(numbers, W, spins.copy(), problem.reached(), stability)
+        evidence = Evidence(numbers, W, voters, problem.reached(), stability)
         self.lexicon_ = Lexicon._of(graph.words, polarities, evidence, graph.language or ENGLISH)
         return self
 

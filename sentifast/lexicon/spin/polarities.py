@@ -11,6 +11,7 @@ from sentifast.lexicon.spin.problem import Problem
 POLAR_SHARE = 0.03
 MIN_POLAR_WORDS = 300
 MAX_POLAR_SHARE = 0.8
+STEEPNESS = 4
 
 SUREST_PRIOR = 0.95  # keeps the log-odds finite, so that enough evidence can overrule any word
 N_FOLDS = 8  # one register of problems
@@ -19,14 +20,26 @@ STEM_LETTERS = 4
 TRUSTS = np.geomspace(0.01, 2, 48)
 
 
-def s_curve(spins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _half_strength(values: np.ndarray, labels: np.ndarray) -> float:
+    sizes = np.abs(values[(labels == 0) & (values != 0)])
+    if not len(sizes):
+        return 1.0
+    return float(np.quantile(sizes, 1 - np.clip(MIN_POLAR_WORDS / len(sizes), POLAR_SHARE, MAX_POLAR_SHARE)))
+
+
+def capped(spins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Spins among which a seed is no stronger than other polar words. Weak ones stay as they are.
+
+    A pinned seed is hundreds of times stronger, so that any link to it, even by a rare sense, would decide a word.
+    """
+    limit = np.float32(_half_strength(spins, labels))
+    return limit * np.tanh(spins / limit)
+
+
+def s_curve(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Polar words come near ±1 and most others near 0. Raw, the many neutral words of a text would add up."""
-    sizes = np.abs(spins[(labels == 0) & (spins != 0)])
-    half_strength = 1.0
-    if len(sizes):
-        half_strength = np.quantile(sizes, 1 - np.clip(MIN_POLAR_WORDS / len(sizes), POLAR_SHARE, MAX_POLAR_SHARE))
-    cubes = (spins / half_strength) ** 3
-    return np.where(labels * spins > 0, labels, cubes / (1 + np.abs(cubes)))
+    odds = np.abs(values / _half_strength(values, labels)) ** STEEPNESS
+    return np.where(labels * values > 0, labels, np.sign(values) * odds / (1 + odds))
 
 
 def log_odds(prior: np.ndarray) -> np.ndarray:
