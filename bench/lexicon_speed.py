@@ -1,6 +1,5 @@
 """Speed of the spin model and its graphs: `python -m bench.lexicon_speed [solve] [betas] [wordnet] [scale] [calls]`."""
 
-import sys
 import tarfile
 import tempfile
 import tracemalloc
@@ -13,8 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
 import sentifast as sf
-from bench.common import THREADS, median_seconds, print_table, seconds
-from bench.data import imdb
+from bench.common import THREADS, median_seconds, print_table, run_sections, seconds
 from bench.lexicon import SEED_SETS, corpus, labels, wordnet_path
 from sentifast.kernels import mean_field
 from sentifast.lexicon.graph import links
@@ -139,9 +137,8 @@ def scale() -> None:
 
 def calls() -> None:
     from sklearn.neighbors import NearestNeighbors
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    rows, random, vader = [], np.random.default_rng(0), SentimentIntensityAnalyzer()
+    rows, random = [], np.random.default_rng(0)
 
     def compare(job: str, ours: partial, peer_name: str, peer: partial, repeats: int) -> None:
         times = median_seconds({"ours": ours, "peer": peer}, repeats)
@@ -160,14 +157,8 @@ def calls() -> None:
         ours = partial(sf.LexicalGraph.from_vectors, vectors, words, n_neighbors=9, n_threads=THREADS)
         peer = partial(NearestNeighbors(n_neighbors=9, algorithm="brute").fit(units).kneighbors_graph)
         compare(f"from_vectors, {n_words:,} words", ours, "scikit-learn", peer, 5)
-    lexicon = sf.SpinModel().fit(sf.LexicalGraph.from_wordnet(wordnet_path()), *SEEDS).lexicon_
-    for job, texts in (("a sentence", ["Not a bad film at all."]), ("500 reviews", imdb().train.texts[::50])):
-        peer = partial(lambda texts: list(map(vader.polarity_scores, texts)), texts)
-        compare(f"score, {job}", partial(lexicon.score, texts, n_threads=THREADS), "VADER", peer, 5)
     print_table("Other calls", ["job", "ms", "peer", "its ms", "ratio"], rows)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (solve, betas, wordnet, scale, calls)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_sections(solve, betas, wordnet, scale, calls)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-import sentifast
+from sentifast.english import english
 from sentifast.lexicon import LexicalGraph, Lexicon, SpinModel, fitted
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.graph.corpus import CorpusLinks
@@ -136,7 +136,7 @@ def _shipped_lexicon(evidence: CorpusEvidence, positive: Iterable[str], negative
     """The ready English lexicon, if it knows the language and agrees with what the caller calls positive."""
     if "the" not in evidence.language.stop_words:
         return None
-    lexicon = sentifast.english().lexicon
+    lexicon = english().lexicon
     agreements = np.concatenate([_polarities(lexicon, positive), -_polarities(lexicon, negative)])
     if agreements.size and agreements.mean() < MIN_AGREEMENT:
         return None

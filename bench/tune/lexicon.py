@@ -2,11 +2,11 @@
 
 `wordnet` and `corpus_links` fit the weights of links to the words of tuning_lexicon.tsv, none of which the General
 Inquirer lists. They take Gauss-Newton steps from the present values, and end with an ablation of each weight.
-`fields` chooses on training texts. Each part rewrites its numbers in that file.
+`fields` chooses on those words and on training texts. Each part rewrites its numbers in that file.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -38,7 +38,8 @@ N_ROUNDS = 2  # each measures the slopes anew, which is nearly all of the cost
 STEPS_PER_ROUND = 8
 PROBE = 0.1  # the change of a log weight that measures its slope
 MAX_STEP = 0.2
-FIELDS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+FIELDS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+NOISE = {"share of new words right": 0.01, "AUC": 0.003}  # about one standard error
 
 
 def margins_on(graph: sf.LexicalGraph, gold: Mapping[str, int]) -> np.ndarray:
@@ -141,34 +142,40 @@ def corpus_links() -> None:
 
 
 def fields() -> None:
-    """Induce from half of the training reviews and of the product sentences, and rank the other half."""
+    """Induce from half of the training reviews, and from half of the product sentences."""
     sentences, labels, _ = products()
     opinions = [text for text, label in zip(sentences, labels, strict=True) if label != "none"]
-    train, shipped, halves = imdb().train, sf.english().lexicon, []
+    gold, train, halves = gold_lexicon("tuning_lexicon"), imdb().train, []
     for texts, truth in ((train.texts, train.labels), (opinions, labels[labels != "none"] == "positive")):
         evidence = CorpusEvidence(encode(texts[::2], punctuation=True), truth[::2].astype(float), ENGLISH)
-        halves.append((evidence, evidence.polarities_in(shipped), encode(texts[1::2], punctuation=True), truth[1::2]))
+        halves.append((evidence, evidence.polarities_in(sf.english().lexicon), texts[1::2], truth[1::2]))
 
-    def mean_auc(rating_field: float, prior_field: float) -> float:
-        areas = []
-        for evidence, known, other_half, truth in halves:
-            graph = evidence.graph(fitted.CorpusWeights(), known)
-            seeds = ([word for word in side if word in graph.words] for side in (POSITIVE_SEEDS, NEGATIVE_SEEDS))
+    def induced(evidence: CorpusEvidence, prior: Weights | None, rating_field: float) -> sf.Lexicon:
+        graph = evidence.graph(fitted.CorpusWeights(), prior)
+        seeds = ([word for word in side if word in graph.words] for side in (POSITIVE_SEEDS, NEGATIVE_SEEDS))
+        return sf.SpinModel().fit(graph, *seeds, field=evidence.field(rating_field), prior=prior).lexicon_
+
+    def new_words_right(prior_field: float) -> Iterator[float]:
+        """On the tuning words, which are taken out of the prior."""
+        for evidence, known, _, _ in halves:
             with patch.object(fitted, "PRIOR_FIELD", prior_field):
-                options = {"field": evidence.field(rating_field), "prior": known if prior_field else None}
-                lexicon = sf.SpinModel().fit(graph, *seeds, **options).lexicon_
-            areas.append(roc_auc_score(truth, lexicon.score(other_half)))
-        return float(np.mean(areas))
+                lexicon = induced(evidence, {word: known[word] for word in known.keys() - gold.keys()}, 0)
+            yield np.mean([lexicon[word] * sign > 0 for word, sign in gold.items() if word in lexicon])
 
-    def choose(name: str, auc_at: Callable[[float], float]) -> float:
-        areas = [auc_at(value) for value in FIELDS]
-        print_table(name, ["value", "mean AUC"], zip(FIELDS, areas, strict=True))
-        rewrite({name: FIELDS[np.argmax(areas)]})
-        return FIELDS[np.argmax(areas)]
+    def other_half_ranked(rating_field: float, use_prior: bool) -> Iterator[float]:
+        for evidence, known, texts, truth in halves:
+            yield roc_auc_score(truth, induced(evidence, known if use_prior else None, rating_field).score(texts))
 
-    choose("RATING_FIELD", lambda value: mean_auc(value, 0))
-    prior_field = choose("PRIOR_FIELD", lambda value: mean_auc(0, value))
-    choose("RATING_FIELD_WITH_PRIOR", lambda value: mean_auc(value, prior_field))
+    def choose(name: str, measure: str, scores_at: Callable[[float], Iterator[float]]) -> None:
+        """The weakest field that is about as good as the best, since a stronger one drowns the seeds."""
+        scores = {value: float(np.mean(list(scores_at(value)))) for value in FIELDS}
+        print_table(name, ["value", measure], scores.items())
+        setattr(fitted, name, min(value for value in FIELDS if scores[value] >= max(scores.values()) - NOISE[measure]))
+        rewrite({name: getattr(fitted, name)})
+
+    choose("PRIOR_FIELD", "share of new words right", new_words_right)
+    choose("RATING_FIELD", "AUC", partial(other_half_ranked, use_prior=False))
+    choose("RATING_FIELD_WITH_PRIOR", "AUC", partial(other_half_ranked, use_prior=True))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class LinkKinds:
-    """The weight of each kind of link between WordNet's words. Only their ratios matter."""
+    """The weight of each kind of link between WordNet's words. That of an antonym is the unit."""
 
     gloss: float = 6.5
     synonym: float = 0.82
@@ -45,15 +45,16 @@ class CorpusWeights:
     but: float = 1.2
     or_: float = 0.86
     comma: float = 0.2
-    both_counts_power: float = 0.096
-    larger_count_power: float = 0.21
+    both_counts_power: float = 0.096  # of the product of the two words' counts
+    larger_count_power: float = 0.21  # of the commoner word's count
     inflection: float = 0.83
     suffix: float = 0.86
     negating_suffix: float = 1.2
     negating_prefix: float = 0.43
-    neighbors: float = 0.34
+    neighbors: float = 0.34  # the mean degree of the word vectors' links, where that of the conjunctions is 1
 
 
+# The outside field on a word, for each standard deviation of its polarity by the ratings.
 RATING_FIELD = 0.01
-PRIOR_FIELD = 0.3
-RATING_FIELD_WITH_PRIOR = 0.05
+RATING_FIELD_WITH_PRIOR = 0.03
+PRIOR_FIELD = 0.1  # for each unit of its log-odds in the prior
