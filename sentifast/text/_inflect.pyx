@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 
 cdef enum:
@@ -22,6 +22,14 @@ cdef bint would_double(const uint8_t* base, int length) noexcept nogil:
         if base[i] in b"aeiouy":
             return False
     return base[length - 2] in b"aeiou" and base[length - 1] not in b"aeiouwxy"
+
+
+cdef inline bint has_ending(const uint8_t* place, const Rule* rule) noexcept nogil:
+    cdef int i
+    for i in range(rule.ending_length):
+        if place[i] != rule.ending[i]:
+            return False
+    return True
 
 
 @cython.final
@@ -50,27 +58,32 @@ cdef class Inflections:
         rule.ending_length, rule.replaced_length, rule.spelling = len(ending), len(replaced), spelling
         memcpy(rule.ending, <const char*>ending, len(ending))
         memcpy(rule.replaced, <const char*>replaced, len(replaced))
-        self.ends_a_rule[rule.ending[rule.ending_length - 1]] = True
+        for before in range(256) if len(ending) == 1 else ending[len(ending) - 2:len(ending) - 1]:
+            self.ends_a_rule[ending[len(ending) - 1]][before] = True
+        rule.last_byte = ending[len(ending) - 1]
+        if self.end_rule[rule.last_byte] == 0:
+            self.first_rule[rule.last_byte] = self.size
+        self.end_rule[rule.last_byte] = self.size + 1
         self.parts.append(part)
         self.size += 1
 
     cdef int next_base(self, Span word, int* rule, uint8_t* base) noexcept nogil:
         """Write the next base form, from `rule` on, and move past its rule. Returns its length, or 0 at the end."""
         cdef const Rule* current
-        cdef int stem, length
-        if not (MIN_STEM <= word.length <= MAX_INFLECTED and self.ends_a_rule[word.start[word.length - 1]]):
+        cdef int number, stem, length
+        if not MIN_STEM <= word.length <= MAX_INFLECTED:
             return 0
-        while rule[0] < self.size:
-            current = self.rules + rule[0]
-            rule[0] += 1
-            if current.ending[current.ending_length - 1] != word.start[word.length - 1]:
+        cdef uint8_t last_byte = word.start[word.length - 1]
+        for number in range(max(rule[0], self.first_rule[last_byte]), self.end_rule[last_byte]):
+            current, rule[0] = self.rules + number, number + 1
+            if current.last_byte != last_byte:
                 continue
             stem = word.length - current.ending_length
             length = stem + current.replaced_length
-            if stem < 0 or length < MIN_STEM or memcmp(word.start + stem, current.ending, current.ending_length):
+            if stem < 0 or length < MIN_STEM or not has_ending(word.start + stem, current):
                 continue
             memcpy(base, word.start, stem)
-            memcpy(base + stem, current.replaced, current.replaced_length)
+            memcpy(base + stem, current.replaced, MAX_ENDING)
             if current.spelling == DOUBLED:
                 if base[length - 1] == base[length - 2] and base[length - 1] < 128:
                     return length - 1

@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, memcpy
 
 from sentifast.text._base cimport reserve
-from sentifast.text._inflect cimport BASE_ROOM
+from sentifast.text._inflect cimport BASE_ROOM, may_be_inflected
 from sentifast.text._roles cimport INFLECTED, NEGATING_AFFIX, RESPELT, STOP_WORD
 from sentifast.text._table cimport OVERREAD, find, spelling
 
@@ -22,13 +22,19 @@ cdef enum:
 
 cdef enum:
     # A hashtag is cut into as few words as possible, and then into as unequal ones as possible.
-    MAX_PIECE = 20
+    MAX_PIECE = 16
     MIN_PIECE = 3  # a shorter word must be a function word
     # When only the first word is known, it and the rest need these many letters: "painless" is not "pain".
     MIN_OPENING = 4
     MIN_REST = 5
     PIECE_COST = 1 << 13
     NO_CUT = 1 << 30
+
+cdef struct Cut:
+    int cost
+    int n_words
+    int last_start
+    Token last_word
 
 cdef Token UNKNOWN = Token(-1, 0, 0)
 cdef const char* JOINER = b"\xe2\x80\x8d"
@@ -51,14 +57,15 @@ cdef class Speller:
         cdef uint8_t[BASE_ROOM] base
         cdef int rule = 0, length
         cdef int32_t found
-        while self.inflections is not None:
+        if self.inflections is None or not may_be_inflected(self.inflections, word):
+            return -1
+        while True:
             length = self.inflections.next_base(word, &rule, base)
             if length == 0:
-                break
+                return -1
             found = find(&self.words.table, Span(&base[0], length))
             if 0 <= found < self.n_known:
                 return found
-        return -1
 
     def base_forms(self):
         """`base_of` each word beyond the vocabulary, but for function words."""
@@ -122,16 +129,13 @@ cdef class Speller:
 
     cdef int split(self, Span word, Token* found) noexcept nogil:
         """Cut a hashtag into known words, or else into a known one and the rest. Returns their number, or 0."""
-        cdef int[MAX_RESPELT + 1] cost, length  # of the best cut of the text from each byte on, and of its first word
-        cdef Token[MAX_RESPELT + 1] first
+        cdef Cut[MAX_RESPELT + 1] best  # of the text before each byte
         cdef Token token, opening = UNKNOWN
-        cdef int start, size, total, n = word.length, n_found = 0
-        cost[n] = 0
-        for start in range(n - 1, -1, -1):
-            cost[start] = NO_CUT
-            for size in range(1, min(<int>MAX_PIECE, n - start) + 1):
-                if start and cost[start + size] == NO_CUT:
-                    continue
+        cdef int start, size, cost, n = word.length, end = n, i
+        for i in range(n + 1):
+            best[i].cost, best[i].n_words = NO_CUT if i else 0, 0
+        for start in range(n):
+            for size in range(1, 0 if best[start].cost == NO_CUT else min(<int>MAX_PIECE, n - start) + 1):
                 token = self.look_up(Span(word.start + start, size))
                 if token.word < 0 or token.roles & NEGATING_AFFIX:
                     continue
@@ -139,18 +143,15 @@ cdef class Speller:
                     continue
                 if start == 0 and MIN_OPENING <= size <= n - MIN_REST:
                     opening = token
-                total = cost[start + size] + PIECE_COST - size * size
-                if cost[start + size] != NO_CUT and total < cost[start]:
-                    cost[start], length[start], first[start] = total, size, token
-        if cost[0] == NO_CUT:
+                cost = best[start].cost + PIECE_COST - size * size
+                if cost < best[start + size].cost:
+                    best[start + size] = Cut(cost, best[start].n_words + 1, start, token)
+        if best[n].cost == NO_CUT:
             found[0], found[1] = opening, UNKNOWN
             return 2 if opening.word >= 0 else 0
-        start = 0
-        while start < n:
-            found[n_found] = first[start]
-            n_found += 1
-            start += length[start]
-        return n_found
+        for i in range(best[n].n_words - 1, -1, -1):
+            found[i], end = best[end].last_word, best[end].last_start
+        return best[n].n_words
 
     cdef int respell(self, Span word, bint in_hashtag, Token* found) noexcept nogil:
         """Write the one or more tokens to read for a word that the vocabulary lacks, and return their number."""
@@ -183,6 +184,7 @@ cdef class Speller:
         cdef const Entry* entries = self.entries
         cdef const int32_t* entry_of_word = self.entry_of_word
         cdef uint32_t roles
+        cdef bint in_hashtag
         cdef int i, j, k, n_found
         if not reserve(buffer, (n_tokens + n_ids + 1) * sizeof(Token)):
             return -1
@@ -195,7 +197,11 @@ cdef class Speller:
                 continue
             found[0], n_found = tokens[n_tokens], 1
             if ids[i] < 0:
-                n_found = self.respell(spans[i], n_tokens and tokens[n_tokens - 1].word == self.hash_sign, found)
+                in_hashtag = n_tokens and tokens[n_tokens - 1].word == self.hash_sign
+                n_found = self.respell(spans[i], in_hashtag, found)
+                if found[0].word < 0:
+                    n_tokens += 1
+                    continue
             for j in range(n_found):
                 entry = &entries[entry_of_word[found[j].word] if found[j].roles & RESPELT else 0]
                 if not reserve(buffer, (n_tokens + entry.n_pieces + n_ids - i + 1) * sizeof(Token)):

@@ -21,6 +21,7 @@ cdef extern from "Python.h":
 
 cdef enum:
     INLINE = 12
+    MIN_BITS = 8
 
 cdef uint32_t LONG = 0xFF00  # a tail that no short word has, since its zero bytes come last
 # Ids never depend on the seed. It keeps any one input from being slow in every process.
@@ -98,10 +99,13 @@ cdef int32_t find(const Table* table, Span span) noexcept nogil:
     return probe(table, key, home(table, key), &span).number - 1
 
 
-cdef bint enlarge(Table* table) noexcept nogil:
+cdef bint enlarge(Table* table, int64_t n_words) noexcept nogil:
+    """Make the slots at least twice as many as these words."""
     cdef Slot* old = table.slots
     cdef size_t n_old = <size_t>1 << table.bits if old else 0, i, place
-    cdef int bits = table.bits + 1 if old else 8
+    cdef int bits = MIN_BITS
+    while <int64_t>1 << bits < 2 * n_words:
+        bits += 1
     cdef Slot* slots = <Slot*>table_memory(sizeof(Slot) << bits)
     if slots == NULL:
         return False
@@ -111,7 +115,7 @@ cdef bint enlarge(Table* table) noexcept nogil:
         if old[i].number:
             place = home(table, old[i])
             while slots[place].number:
-                place = (place + 1) & (2 * n_old - 1)
+                place = (place + 1) & ((<size_t>1 << bits) - 1)
             slots[place] = old[i]
     free(old)
     return True
@@ -119,7 +123,7 @@ cdef bint enlarge(Table* table) noexcept nogil:
 
 cdef int32_t add(Table* table, Span span) noexcept nogil:
     """The id of a word, which is added if it is new; -1 if there is no room."""
-    if 2 * <int64_t>table.size + 2 > <int64_t>1 << table.bits and not enlarge(table):
+    if 2 * <int64_t>table.size + 2 > <int64_t>1 << table.bits and not enlarge(table, <int64_t>table.size + 1):
         return -1
     cdef Slot key = key_of(span)
     cdef Slot* slot = probe(table, key, home(table, key), &span)
@@ -196,6 +200,8 @@ cdef class WordTable:
             if not copy(&(<WordTable>words).table, &self.table):
                 raise MemoryError
             return
+        if isinstance(words, (list, dict)) and words and not enlarge(&self.table, len(words)):
+            raise MemoryError
         try:
             for position, word in enumerate(words):
                 word_id = add(&self.table, span_of(word, &scratch))

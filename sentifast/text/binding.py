@@ -146,7 +146,8 @@ class Binding:
         entry_of_word[0] = UNKNOWN_ENTRY
         entry_of_word[entry_words + 1] = np.arange(FIRST_ENTRY, len(entries))
 
-        inflections = Inflections(language.inflections, language.doubles_consonants) if dictionary else None
+        endings = list(dict.fromkeys((ending, replaced, "") for ending, replaced, _ in language.inflections))
+        inflections = Inflections(endings, language.doubles_consonants) if dictionary else None
         self.speller = Speller(
             self._words, len(vocabulary), entries, entry_of_word, pieces, inflections, language.respell
         )
