@@ -42,12 +42,17 @@ class Reading:
     tokens: Tokens  # over the reader's vocabulary, with -1 for other words
     flags: np.ndarray
     weights: np.ndarray  # 1 for a plain word
-    origins: np.ndarray  # the number, in its document, of the written token that each comes from
+    origins: np.ndarray | None = None  # the number, in its document, of the written token that each comes from
     starts: np.ndarray | None = None  # with `locate`, the characters of the text that each stands for
     ends: np.ndarray | None = None
 
     def _has(self, flag: Flag) -> np.ndarray:
         return self.flags & flag.value != 0
+
+    def _numbers(self, start: Flag) -> np.ndarray:
+        if self.origins is None:
+            raise ValueError("clauses and sentences are found only with details=True")
+        return np.cumsum(self._has(start)) - 1
 
     @cached_property
     def negated(self) -> np.ndarray:
@@ -65,12 +70,12 @@ class Reading:
     @cached_property
     def clauses(self) -> np.ndarray:
         """Each token's clause, numbered through all documents."""
-        return np.cumsum(self._has(Flag.NEW_CLAUSE)) - 1
+        return self._numbers(Flag.NEW_CLAUSE)
 
     @cached_property
     def sentences(self) -> np.ndarray:
         """Each token's sentence, numbered through all documents."""
-        return np.cumsum(self._has(Flag.NEW_SENTENCE)) - 1
+        return self._numbers(Flag.NEW_SENTENCE)
 
 
 def _as_column(documents: Any, keep: bool = False) -> Any:
@@ -108,13 +113,22 @@ class Reader(_reader.Reader):
         return type(self), (self.language, self.words, self.punctuation, self.dictionary)
 
     def read(
-        self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None, locate: bool = False
+        self,
+        documents: Any,
+        *,
+        tokenizer: Tokenizer | None = None,
+        n_threads: int | None = None,
+        locate: bool = False,
+        details: bool = True,
     ) -> Reading:
-        """Read texts, lists of tokens or `Tokens`. With `locate`, also find each token's place in its text."""
+        """Read texts, lists of tokens or `Tokens`. With `locate`, also find each token's place in its text.
+
+        Without `details` it is quicker, and the result has no clauses, sentences or origins.
+        """
         threads = resolve_threads(n_threads)
         documents = _as_column(documents, keep=locate)
         written = self._encode(documents, tokenizer, threads)
-        arrays = _batch.read_all(self, self._translate(written), threads)
+        arrays = _batch.read_all(self, self._translate(written), len(written.ids), details or locate, threads)
         tokens = Tokens(arrays.pop("ids"), arrays.pop("offsets"), self.words, self.punctuation)
         if locate:
             places = locate_tokens(documents, written, tokenizer, threads)
