@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import cycle, islice
@@ -43,47 +44,44 @@ def start() -> None:
     print_table("A fresh process", ["command", "seconds"], median_seconds(calls, 7).items())
 
 
-def in_process(model: sf.SentimentClassifier, source: Path, target: Path) -> None:
-    """The least that the job can take: no start, no loading, no check of the input, and no formula guarded."""
-    read, write = ARROW[source.suffix[1:]]
-    table = read(source)
-    details = model.predict_details(table["text"])
-    table = table.append_column("prediction", pa.array(details.labels))
-    for name in ("confidence", "known_share"):
-        table = table.append_column(name, pa.array(details[name].round(4)))
-    write(table, target)
-
-
 def bare(model: sf.SentimentClassifier, source: Path, target: Path) -> None:
-    """Less than the job: Arrow reads the file and writes it back, and the results of `predict` are dropped."""
+    """Less than the command does: no start, no loading and no checks, and the predictions are not written."""
     read, write = ARROW[source.suffix[1:]]
     table = read(source)
     model.predict(table["text"])
     write(table, target)
 
 
-def million() -> None:
-    """IMDB's test reviews as sentences, over and over, under the classifier of its training reviews."""
-    data = imdb()
-    model = sf.SentimentClassifier(n_threads=THREADS).fit(data.train.texts, data.train.labels)
-    sentences = [sentence for text in data.test.texts for sentence in re.split(r"(?<=[.!?]) ", text)]
+def time_a_million(model: sf.SentimentClassifier, sentences: list[str], folder: Path) -> Iterator[list[object]]:
     products = list(islice(cycle(["kettle", "radio", "fan"]), ROWS))
     table = pa.table({"id": range(ROWS), "product": products, "text": list(islice(cycle(sentences), ROWS))})
+    model.save(saved := folder / "model.sf")
+    for format, (_, write) in ARROW.items():
+        source, target = folder / f"in.{format}", folder / f"out.{format}"
+        write(table, source)
+        calls = {
+            "command": partial(run, *COMMAND, "predict", saved, source, "-o", target, f"--threads={THREADS}"),
+            "bare": partial(bare, model, source, target),
+        }
+        command, least = median_seconds(calls, REPEATS).values()
+        yield [f"{format}, {source.stat().st_size / 1e6:.0f} MB", command, least, command / least]
+
+
+def million() -> None:
+    """IMDB's test sentences, over and over. The faster the model, the more the command's own work shows."""
+    data = imdb()
+    sentences = [sentence for text in data.test.texts for sentence in re.split(r"(?<=[.!?]) ", text)]
+    texts, labels = data.train.texts, data.train.labels
+    models = {
+        "default, of 25,000 reviews": sf.SentimentClassifier(n_threads=THREADS).fit(texts, labels),
+        "`prior=None`, of 1,000": sf.SentimentClassifier(prior=None, n_threads=THREADS).fit(texts[::25], labels[::25]),
+    }
     pa.set_cpu_count(THREADS)
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        model.save(saved := Path(folder, "model.sf"))
-        for format, (_, write) in ARROW.items():
-            source, target = Path(folder, f"in.{format}"), Path(folder, f"out.{format}")
-            write(table, source)
-            calls = {
-                "command": partial(run, *COMMAND, "predict", saved, source, "-o", target, f"--threads={THREADS}"),
-                "bare": partial(bare, model, source, target),
-                "job": partial(in_process, model, source, target),
-            }
-            command, least, job = median_seconds(calls, REPEATS).values()
-            rows.append([f"{format}, {source.stat().st_size / 1e6:.0f} MB", command, least, command / least, job])
-    header = ["file", "the command, s", "`predict` + Arrow's read and write, s", "ratio", "with the new columns, s"]
+        rows = [
+            [name, *row] for name, model in models.items() for row in time_a_million(model, sentences, Path(folder))
+        ]
+    header = ["model", "file", "the command, s", "`predict` + Arrow's read and write, s", "ratio"]
     print_table("`sentifast predict` on a million sentences", header, rows)
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from sentifast.tables._quotes import first_faulty_cell
 from sentifast.tables.arrays import blank_cells, keep_rows, note_skipped, without_fillers
 from sentifast.tables.delimited import Layout
 from sentifast.tables.table import Block, Table
@@ -43,10 +44,7 @@ class _RowReader:
         self.has_quotes = format != "unquoted"
         # Many programs write TSV with no quoting at all, so there a quote may be just text.
         self.quotes_in_doubt = layout.separator == "\t" and format is None
-        in_cell = rf"[^{re.escape(layout.separator)}\r\n]"
-        cell_start, cell_end = f"(?<!{in_cell})", f"(?!{in_cell})"
-        # Matches up to the first quote that opens a cell and does not close it. A quote inside a cell is text.
-        self.sound = _pattern(rf'(?:[^"]*+(?:(?<={in_cell})"|{_OPEN_CELL}" *?{cell_end}))*+[^"]*+')
+        cell_start = rf"(?<![^{re.escape(layout.separator)}\r\n])"
         self.leading_spaces = _pattern(rf'{cell_start} *+({_OPEN_CELL}"?)?')
         self.record = _pattern(rf'(?!\Z)(?:[^"\r\n]++|{cell_start}{_OPEN_CELL}"|")*+(?:{_LINE_BREAK}|\Z)')
 
@@ -74,8 +72,10 @@ class _RowReader:
     def _close_quotes(self, content: bytes, first_line: int) -> bytes:
         """The block, with the further lines of a quoted cell that it ends in."""
         position = 0
-        while (position := self.sound.match(content, position).end()) < len(content):  # type: ignore[union-attr]
-            is_open = _pattern(_OPEN_CELL).fullmatch(content, position)
+        while True:
+            position, is_open = first_faulty_cell(content, position, ord(self.separator))
+            if position == len(content):
+                return content
             room = MAX_LINE - len(content[position:].decode())
             if is_open and (more := self._rest_of_cell(room)):
                 content = content[:position] + self._unspaced(content[position:] + more.encode())
@@ -85,11 +85,10 @@ class _RowReader:
                 message = f"{self.text.source}: double quotes are read as text, since line {line} has a stray one"
                 warnings.warn(message, stacklevel=2)
                 self.has_quotes = False
-                break
+                return content
             limit = f" within {MAX_LINE:,} characters" if room < 0 else " or not doubled"
             advice = "if quotes are just text in this file, give --input-format unquoted"
             raise self.text.error(line, f"a double quote is not closed{limit}; {advice}")
-        return content
 
     def _rest_of_cell(self, room: int) -> str:
         """Lines up to one that can close a quoted cell, inside which quotes come in pairs."""

@@ -72,7 +72,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
 def _batches(path: Path, schema: pa.Schema, batch_rows: int | None) -> Iterator[pa.RecordBatch]:
     with _opened(path) as file:
         size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
-        fitting = 1 + 2 * BATCH_CHARACTERS * file.metadata.num_rows // max(size, 1)
+        fitting = 1 + BATCH_CHARACTERS * file.metadata.num_rows // max(size, 1)
         for data in file.iter_batches(batch_rows or min(fitting, BATCH_ROWS), use_threads=False):
             if not data.schema.equals(schema):
                 columns = [data[name] if name in data.schema.names else pa.nulls(len(data)) for name in schema.names]

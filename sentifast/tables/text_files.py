@@ -18,9 +18,8 @@ from sentifast.tables.table import BATCH_CHARACTERS
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_LINE = 135_000_000  # characters; without a limit, a small compressed file could fill the memory
-_PIECES = (
-    64  # of a block; they stay in the cache while they are decoded, where one emoji makes a string four times as big
-)
+# A block is decoded in pieces that stay in the cache, since one emoji makes a whole string four times as big.
+_PIECES = 128
 _NOT_TEXT = {
     b"\x1f\x8b": "is compressed with gzip; unpack it, as with zcat, or end its name in .gz",
     b"BZh": "is compressed with bzip2; unpack it, as with bzcat, or end its name in .bz2",
