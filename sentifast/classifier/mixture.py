@@ -81,16 +81,18 @@ def fit_mixture(
 
         is_balanced = settings.class_factors is None
         shift = -mix.shares if settings.class_factors is None else logits_of_shares(settings.class_factors)
+        unknown_logits = mix.shares if is_balanced else seen_shares
         model = LinearModel(
             terms.index,
             weights=_fold_weights(whole_fits, mix.calibration.mixings, len(terms.index), n_threads),
             scales=whole.length_scales,
             bias=mix.calibration.logits([fit.bias for fit in whole_fits]),
-            unknown_logits=mix.shares if is_balanced else seen_shares,
+            unknown_logits=unknown_logits,
             length_floor=LENGTH_FLOOR,
             prior=mix.prior,
         ).compacted()
-    is_right = best_classes(mix.logits + shift) == held_out.labels
+    is_blank = np.diff(tokens.offsets)[:, None] == 0
+    is_right = best_classes(np.where(is_blank, unknown_logits, mix.logits) + shift) == held_out.labels
     accuracy = float(np.average(is_right, weights=held_out.weights)) if len(tokens) else float("nan")
     return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, len(tokens), accuracy)
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +43,8 @@ def read_prior(prior: Any, language: Language) -> PriorModel | None:
         is_english = not set(language.negations).isdisjoint({"not", "never"})
         return _english() if is_english else None
     if isinstance(prior, Mapping):
+        if not prior or not all(isinstance(value, Real) and isfinite(value) for value in prior.values()):
+            raise ValueError("a lexicon as prior must map at least one word to a number, and all to finite ones")
         model = unigram_model(prior, getattr(prior, "language", language))
         return PriorModel(model, None, np.array([-1.0, 1.0]), Fingerprints())
     predictor = getattr(prior, "predictor_", prior)
@@ -57,6 +61,12 @@ def _english() -> PriorModel:
 def _of_predictor(predictor: Predictor) -> PriorModel:
     polarities = class_polarities(predictor.classes, predictor.positive, predictor.negative)
     return PriorModel(predictor.model, predictor.classes, polarities, predictor.fingerprints)
+
+
+def without_marks(model: LinearModel) -> LinearModel:
+    """The same model, reading texts as if they had no punctuation."""
+    prior = model.prior and replace(model.prior, model=without_marks(model.prior.model))
+    return replace(model, index=replace(model.index, punctuation=False), prior=prior)
 
 
 class Alignment(NamedTuple):

@@ -272,6 +272,8 @@ def test_bad_input(arguments, message):
     [
         ("pos_label", "good"),
         ("prior", "yes"),
+        ("prior", {}),
+        ("prior", {"great": float("nan")}),
         ("prior", SentimentClassifier()),
         ("language", "klingon"),
         ("vectors", "yes"),
@@ -339,3 +341,11 @@ def test_the_bits_hold_with_more_threads_than_classes_and_folds(reviews):
     labels = [len(text) % 19 for text in texts]
     one, many = (SentimentClassifier(vectors=None, n_threads=n).fit(texts, labels) for n in (1, 32))
     assert np.array_equal(one.decision_function(texts[:100]), many.decision_function(texts[:100]))
+
+
+def test_blank_texts_are_held_out_as_they_would_be_predicted(reviews):
+    texts, labels = reviews(300, shares=[0.9, 0.1])
+    texts, labels = [*texts, *[""] * 100], [*labels, *["poor"] * 100]
+    classifier = SentimentClassifier().fit(texts, labels)
+    weights = find_copies(encode(texts)).weights(np.equal(labels, "poor").astype(int), np.ones(len(texts)))
+    assert classifier.held_out_accuracy_ <= classifier.score(texts, labels, weights)

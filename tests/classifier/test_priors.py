@@ -6,6 +6,7 @@ from sklearn.base import clone
 
 import sentifast as sf
 from sentifast import SentimentClassifier
+from sentifast.text import encode
 
 MOODS = ("good", "poor")
 LEXICON = {"great": 1, "lovely": 1, "superb": 1, "awful": -1, "dull": -1, "bad": -1}
@@ -118,3 +119,10 @@ def test_with_many_labels_a_prior_is_folded_into_the_weights(reviews, teacher, u
     folded, without = (SentimentClassifier(prior=prior, max_ngram=2).fit(*reviews(50)) for prior in (teacher, None))
     assert folded.predictor_.model.prior is None
     assert folded.score(*unseen) > without.score(*unseen) + 0.03
+
+
+def test_tokens_without_their_marks_can_start_from_the_ready_model():
+    texts = ["Great, love it.", "Lovely sound.", "Broke, sadly.", "Poor sound."]
+    classifier = SentimentClassifier().fit(encode(texts), [5, 5, 1, 1])
+    unseen = ["An absolute delight.", "Well, a waste of money."]
+    assert classifier.predict(encode(unseen)).tolist() == classifier.predict(unseen).tolist() == [5, 1]

@@ -5,7 +5,7 @@ reads each text a second time. With many labels most of its worth lies in the te
 first, as a member that folds into the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from sentifast.classifier.calibration import Calibration, Expectation, HeldOut, 
 from sentifast.classifier.inference import Prior, Scores, TermIndex
 from sentifast.classifier.members.member import Member, TermWeights, unseen_rows
 from sentifast.classifier.members.subset import Subset
-from sentifast.classifier.priors import Alignment, PriorModel, align
+from sentifast.classifier.priors import Alignment, PriorModel, align, without_marks
 from sentifast.text import Tokens
 
 # bench/tune/prior.py refits these.
@@ -53,7 +53,7 @@ class Mix(NamedTuple):
 class SharedTerms(Member):
     """A prior's weights for the terms that the classifier has too. No row changes them."""
 
-    def __init__(self, source: PriorModel, alignment: Alignment, index: TermIndex) -> None:
+    def __init__(self, source: PriorModel, align, without_marksment: Alignment, index: TermIndex) -> None:
         their_ids = index.ids_in(source.model.index)
         terms = np.flatnonzero(their_ids >= 0)
         weights = source.model.weights[their_ids[terms]].astype(np.float32) @ alignment.direction.astype(np.float32)
@@ -87,6 +87,8 @@ class PriorMember:
         n_threads: int,
     ) -> Self | None:
         """None if the prior cannot read these held-out texts. `polarities` are the classes', if they have sides."""
+        if tokens.lacks_marks:
+            source = replace(source, model=without_marks(source.model))
         scores = source.model.score(tokens, n_threads)
         if np.count_nonzero(scores.is_known) < source.least_known_texts * len(tokens):
             return None
