@@ -66,7 +66,7 @@ def train_vectors(names: list[str], **vocabulary: Any) -> dict[str, sf.WordVecto
         "Full": (rated, imdb.train.ratings),
         "Full + unrated": (rated.extend(imdb.unrated), np.r_[imdb.train.ratings, np.full(len(imdb.unrated), np.nan)]),
     }
-    model = sf.SentimentVectors(**vocabulary, n_threads=THREADS)
+    model = sf.SentimentVectors(max_features=5000, softmax="exact", **vocabulary, n_threads=THREADS)
     vectors = {name: model.fit(*corpus).vectors_ for name, corpus in corpora.items() if name in names}
     words = vectors["Full"].index_to_key
     counts = Vocabulary(words).count(rated)
@@ -109,7 +109,7 @@ def table_2() -> None:
 
 def table_1() -> None:
     """Some of the paper's query words are too rare for the 5,000 of the training split, so they are added."""
-    frequent = sf.SentimentVectors(skip_top=50, max_iter=0).fit(data.imdb().train.texts).vectors_.index_to_key
+    frequent = sf.SentimentVectors(max_features=5000, skip_top=50).sketch(data.imdb().train.texts).index_to_key
     vectors = train_vectors(["Semantic only", "Full"], vocabulary=list(dict.fromkeys(frequent + QUERIES)))
     rows = [
         [query, *(", ".join(word for word, _ in words.most_similar(query, topn=5)) for words in vectors.values())]

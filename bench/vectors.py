@@ -1,20 +1,46 @@
 """Every figure of the word vectors. Name sections to run only those: `python -m bench.vectors accuracy speed`."""
 
 import multiprocessing
+import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
+from statistics import median
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
 import sentifast as sf
-from bench import data, kernels
-from bench.common import THREADS, median_seconds, peak_memory, print_table, run_sections
+from bench import data, kernels, vector_quality
+from bench.common import THREADS, median_seconds, peak_memory, print_table, run_sections, seconds
 from sentifast.text import Vocabulary, encode
+
+REPEATS = 3
+PAPER_SIZE = {"max_features": 5000}
+# The corpus, how many of its texts, V and K.
+LARGE_SHAPES = [("reviews", 75_000, 5_000, 50), ("reviews", 75_000, 50_000, 100), ("sentences", 270_675, 30_000, 100)]
+SMALL_SHAPES = [
+    ("reviews", 10, 5_000, 50),
+    ("sentences", 1_000, 5_000, 50),
+    ("sentences", 1_000, 5_000, 300),
+    ("sentences", 4_000, 5_000, 50),
+    ("sentences", 20_000, 10_000, 100),
+    ("sentences", 20_000, 10_000, 300),
+    ("reviews", 1_000, 5_000, 50),
+    ("reviews", 1_000, 5_000, 300),
+    ("reviews", 5_000, 10_000, 300),
+]
+
+
+@cache
+def corpus(name: str) -> list[str]:
+    """IMDB's training and unrated "reviews", or the "sentences" of its training reviews."""
+    if name == "reviews":
+        return all_reviews()[0]
+    return [sentence for text in data.imdb().train.texts for sentence in re.split(r"(?<=[.!?])\s+", text)]
 
 
 def all_reviews() -> tuple[list[str], np.ndarray]:
@@ -30,10 +56,80 @@ def accuracy() -> None:
     train, test, rows = data.imdb().train, data.imdb().test, []
     fits = {"semantic only": (train.texts,), "full": (train.texts, train.ratings), "full + unrated": all_reviews()}
     for (name, arguments), paper in zip(fits.items(), (87.30, 87.44, 87.99), strict=True):
-        model = fit(*arguments)
-        svm = GridSearchCV(LinearSVC(), {"C": [0.1, 1, 10, 100]}).fit(model.transform(train.texts), train.labels)
-        rows.append([name, 100 * svm.score(model.transform(test.texts), test.labels), paper])
-    print_table("IMDB test accuracy, vectors + linear SVM", ["model", "sentifast", "paper"], rows)
+        row = [name]
+        for options in ({}, PAPER_SIZE):
+            model = fit(*arguments, **options)
+            svm = GridSearchCV(LinearSVC(), {"C": [1, 10, 100]}, cv=3).fit(model.transform(train.texts), train.labels)
+            row.append(100 * svm.score(model.transform(test.texts), test.labels))
+        rows.append([*row, paper])
+    print_table("IMDB test accuracy, vectors + linear SVM", ["model", "default", "5,000 words", "paper"], rows)
+
+
+def _race(texts: list[str], V: int, K: int, peer_repeats: int) -> tuple[float, float, sf.WordVectors, sf.WordVectors]:
+    """Our median time from raw text and gensim CBOW's from tokens, and both sets of vectors. Neither sees a rating."""
+    from gensim.models import Word2Vec
+
+    tokens, latest = encode(texts).to_lists(), {}
+    peer = partial(Word2Vec, tokens, vector_size=K, min_count=1, max_final_vocab=V, workers=THREADS)
+    our_times, their_times = [], []
+    for repeat in range(REPEATS):
+        our_times.append(seconds(lambda: latest.update(ours=fit(texts, n_components=K, max_features=V).vectors_)))
+        if repeat < peer_repeats:
+            their_times.append(seconds(lambda: latest.update(theirs=peer().wv)))
+    theirs = sf.WordVectors(latest["theirs"].index_to_key, latest["theirs"].vectors)
+    return median(our_times), median(their_times), latest["ours"], theirs
+
+
+def gensim(peer_repeats: int = REPEATS) -> None:
+    rows = []
+    for name, size, V, K in LARGE_SHAPES:
+        ours, theirs, *vectors = _race(corpus(name)[:size], V, K, peer_repeats)
+        scores = [f"{mine:.1f} / {peers:.1f}" for mine, peers in zip(*vector_quality.compare(*vectors), strict=True)]
+        rows.append([f"{size:,} {name}", f"{V:,} × {K}", ours, theirs, theirs / ours, *scores])
+    header = ["corpus", "V × K", "sentifast s", "gensim s", "ratio", *vector_quality.MEASURES]
+    print_table("Against gensim CBOW (quality: sentifast / gensim)", header, rows)
+
+
+def gensim_small() -> None:
+    rows = []
+    for name, size, V, K in SMALL_SHAPES:
+        ours, theirs, vectors, _ = _race(corpus(name)[:size], V, K, REPEATS)
+        rows.append([f"{size:,} {name}", f"{len(vectors):,} × {K}", ours, theirs, theirs / ours])
+    print_table("Against gensim CBOW on small corpora", ["corpus", "V × K", "sentifast s", "gensim s", "ratio"], rows)
+
+
+def word_order() -> None:
+    """Why gensim leads on words' polarity: it reads each word's neighbours, which a bag of words does not keep."""
+    from gensim.models import Word2Vec
+
+    texts, random = data.imdb().unrated[:25_000], np.random.default_rng(0)
+    tokens, vectors = encode(texts).to_lists(), {"sentifast": fit(texts, max_features=10_000).vectors_}
+    shuffled = [[words[place] for place in random.permutation(len(words))] for words in tokens]
+    for name, documents in (("gensim", tokens), ("gensim, each review's words shuffled", shuffled)):
+        keyed = Word2Vec(documents, vector_size=50, max_final_vocab=10_000, workers=THREADS).wv
+        vectors[name] = sf.WordVectors(keyed.index_to_key, keyed.vectors)
+    shared = vector_quality.shared_words(*vectors.values())
+    rows = [[name, vector_quality.word_polarity(words, shared)] for name, words in vectors.items()]
+    print_table("Word polarity from 25,000 reviews", ["vectors", "accuracy"], rows)
+
+
+def sampling() -> None:
+    rows = []
+    for name, size, V, K in LARGE_SHAPES:
+        tokens = encode(corpus(name)[:size])
+        exact, sampled = (fit(tokens, n_components=K, max_features=V, softmax=kind) for kind in ("exact", "sampled"))
+        judge = vector_quality.ExactObjective(Vocabulary(exact.vectors_.index_to_key).count(tokens))
+        losses = judge.loss(exact), judge.loss(sampled)
+        kept = (judge.baseline - losses[1]) / (judge.baseline - losses[0])
+        cells = [f"{loss:.4f} in {model.n_iter_}" for loss, model in zip(losses, (exact, sampled), strict=True)]
+        curves = [
+            f"{model.loss_curve_[-1] / loss - 1:+.2%}" for loss, model in zip(losses, (exact, sampled), strict=True)
+        ]
+        shares = f"{kept:.1%}", *curves, f"{judge.inference_share(sampled):.1%}"
+        rows.append([f"{size:,} {name}", f"{V:,} × {K}", f"{judge.baseline:.4f}", *cells, *shares])
+    header = ["corpus", "V × K", "frequencies", "exact fit", "sampled fit", "gain kept"]
+    header += ["exact fit's curve", "sampled fit's curve", "infer_theta's gain kept"]
+    print_table("The exact objective, and rounds", header, rows)
 
 
 def convergence() -> None:
@@ -45,48 +141,41 @@ def convergence() -> None:
         "IMDB, 75,000, with ratings": all_reviews(),
     }
     rows = []
-    for name, corpus in corpora.items():
-        models = fit(*corpus), fit(*corpus, tol=2e-5)
-        problem = Problem.of(models[0], *corpus)
+    for name, arguments in corpora.items():
+        models = fit(*arguments, **PAPER_SIZE), fit(*arguments, **PAPER_SIZE, softmax="exact", tol=2e-5)
+        problem = Problem.of(models[0], *arguments)
         best = lbfgs_optimum(problem)
         shares = [(problem.baseline - model.loss_curve_[-1]) / (problem.baseline - best) for model in models]
         cells = [f"{share:.1%} in {model.n_iter_}" for share, model in zip(shares, models, strict=True)]
         rows.append([name, f"{problem.baseline:.4f}", f"{best:.4f}", *cells])
-    print_table("Loss gap closed, and rounds", ["corpus", "frequencies", "L-BFGS", "default", "tol=2e-5"], rows)
+    print_table("Loss gap closed, and rounds", ["corpus", "frequencies", "L-BFGS", "default", "exact, tol=2e-5"], rows)
 
 
-def speed() -> None:
-    from gensim.models import Word2Vec
-    from sklearn.feature_extraction.text import CountVectorizer
-
+def numpy_backend() -> None:
     texts, ratings = all_reviews()
-    tokens, words = encode(texts).to_lists(), fit(texts, max_iter=0).vectors_.index_to_key
-    counts = Vocabulary(words).count(texts)
-    contests = {
-        "Tokenise and count / CountVectorizer": (
-            lambda: sf.TokenCounter(n_threads=THREADS).fit_transform(texts),
-            lambda: CountVectorizer().fit_transform(texts),
-        ),
-        "Fit from raw text / gensim CBOW from tokens": (
-            partial(fit, texts, ratings),
-            partial(Word2Vec, tokens, vector_size=50, epochs=5, workers=THREADS),
-        ),
-        'Fit from counts / backend="numpy"': tuple(
-            partial(fit, counts, ratings, backend=b) for b in ("native", "numpy")
-        ),
-    }
-    rows = []
-    for name, (ours, theirs) in contests.items():
-        times = median_seconds({"ours": ours, "theirs": theirs}, 3)
-        rows.append([name, times["ours"], times["theirs"], times["theirs"] / times["ours"]])
-    print_table("75,000 reviews", ["job / peer", "sentifast s", "peer s", "ratio"], rows)
+    counts = Vocabulary(sf.SentimentVectors(1, **PAPER_SIZE).sketch(texts).index_to_key).count(texts)
+    times = median_seconds({name: partial(fit, counts, ratings, backend=name) for name in ("native", "numpy")}, REPEATS)
+    row = [times["native"], times["numpy"], times["numpy"] / times["native"]]
+    print_table("From counts, 75,000 reviews, 5,000 × 50", ["native s", 'backend="numpy" s', "ratio"], [row])
+
+
+def inference() -> None:
+    texts = corpus("reviews")
+    model = fit(texts[:25_000], n_components=100, max_features=50_000, max_iter=1)
+
+    def infer(softmax: str) -> None:
+        model.set_params(softmax=softmax).infer_theta(texts[-500:])
+
+    times = median_seconds({name: partial(infer, name) for name in ("auto", "exact")}, REPEATS)
+    row = [times["auto"], times["exact"], times["exact"] / times["auto"]]
+    print_table("infer_theta for 500 reviews, 50,000 × 100", ["sampled s", "exact s", "ratio"], [row])
 
 
 def pytorch() -> None:
     from bench.reference import Problem, pytorch_fit
 
     texts, ratings = all_reviews()
-    model = fit(texts, ratings)
+    model = fit(texts, ratings, **PAPER_SIZE)
     counts = Vocabulary(model.vectors_.index_to_key).count(texts)
     ours = median_seconds({"ours": partial(fit, counts, ratings)})["ours"]
     runs = [pytorch_fit(Problem.of(model, texts, ratings), model.loss_curve_[-1]) for _ in range(3)]
@@ -118,19 +207,27 @@ def serial_share() -> float:
     return float(np.mean(["GOMP_parallel" not in stack and "_omp_fn" not in stack for stack in stacks]))
 
 
-def _memory_above_texts() -> float:
-    texts, ratings = all_reviews()
-    return peak_memory(partial(fit, texts, ratings))
+def _footprint(name: str, size: int, V: int, K: int) -> list[object]:
+    """Time and memory of one fit. A corpus is repeated as often as its size needs."""
+    texts, models, spent = (corpus(name) * (size // len(corpus(name)) + 1))[:size], [], []
+    fit(texts[:100])
+    call = partial(fit, texts, n_components=K, max_features=V)
+    peak = peak_memory(lambda: spent.append(seconds(lambda: models.append(call()))))
+    n_entries = Vocabulary(models[0].vectors_.index_to_key).count(texts).nnz
+    needed = (8 * n_entries + 4 * K * (len(models[0].vectors_) + size)) / 1e6
+    return [f"{size:,} {name}", f"{V:,} × {K}", spent[0], models[0].n_iter_, round(peak), round(needed), peak / needed]
 
 
-def memory() -> None:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        print_table(
-            "Peak memory of the fit on 75,000 reviews",
-            ["MB above the texts"],
-            [[pool.submit(_memory_above_texts).result()]],
-        )
+def growth() -> None:
+    shapes = [(name, size * times, V, K) for name, size, V, K in LARGE_SHAPES for times in (1, 10)]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        rows = list(pool.map(_footprint, *zip(*shapes, strict=True)))
+    header = ["corpus", "V × K", "s", "rounds", "peak MB", "counts and parameters MB", "ratio"]
+    print_table("Time and memory above the texts (one run each)", header, rows)
 
 
 if __name__ == "__main__":
-    run_sections(accuracy, kernels.against_twins, kernels.against_peak, speed, memory, threads, pytorch, convergence)
+    run_sections(
+        *(gensim, gensim_small, word_order, accuracy, sampling, convergence),
+        *(numpy_backend, inference, pytorch, threads, growth),
+    )

@@ -50,23 +50,30 @@ class DocumentStep:
 
     def improve(self, sums: Sums, shard: Shard, theta: np.ndarray, *, change: ChangeOfBasis | None) -> np.ndarray:
         """One Newton step for each document."""
-        engine, curvature, softmax, ridge = self.engine, self.curvature, self._softmax(shard), 2 * self.doc_reg
+        engine, softmax = self.engine, self._softmax(shard)
         if change:
             theta = engine.matmul(theta, change.matrix)
             engine.add_rows(theta, -1, change.offset, out=theta)
         observed = engine.sparse_matmul(shard.by_document, self.parameters.R)
+        log_z, step = self._newton_step(softmax, observed, theta)
+        return self._settle(sums, softmax, observed, theta, log_z, step)
+
+    def _newton_step(
+        self, softmax: ExactSoftmax, observed: np.ndarray, theta: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """log Z at θ, and the step from there."""
+        engine, curvature, lengths, ridge = self.engine, self.curvature, softmax.shard.lengths, 2 * self.doc_reg
         log_z, mean = softmax.moments(theta)
-        gradient = engine.add_rows(observed, -shard.lengths, mean)
+        gradient = engine.add_rows(observed, -lengths, mean)
         engine.add_rows(gradient, -ridge, theta, out=gradient)
         curvature.rotate(gradient, engine)
-
         # A document whose mean word is far from the corpus's is stiffer in that direction.
         stiff = curvature.centre_and_rotate(mean, 1, engine, out=mean)
-        lengths = CAUTION * shard.lengths + SHORT_LENGTH * theta.shape[1]
+        cautious_lengths = CAUTION * lengths + SHORT_LENGTH * theta.shape[1]
         step = engine.newton_rows(
-            gradient, lengths, curvature.variances, ridge, stiff=stiff, stiffness=STIFFNESS, out=gradient
+            gradient, cautious_lengths, curvature.variances, ridge, stiff=stiff, stiffness=STIFFNESS, out=gradient
         )
-        return self._settle(sums, softmax, observed, theta, log_z, curvature.rotate_back(step, engine))
+        return log_z, curvature.rotate_back(step, engine)
 
     def _softmax(self, shard: Shard) -> ExactSoftmax:
         arguments = self.parameters, shard, self.with_sums, self.engine

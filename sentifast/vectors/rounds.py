@@ -25,7 +25,7 @@ MIN_SIZE = 0.05
 
 
 class State(NamedTuple):
-    """Everything between two rounds. A round builds a new state, so turning one down needs no undoing."""
+    """Everything between two rounds. A round builds new parameters and θ, so turning it down needs no undoing."""
 
     parameters: Parameters
     theta: Column

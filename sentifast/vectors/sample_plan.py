@@ -10,7 +10,7 @@ from sentifast.vectors.corpus import Totals
 from sentifast.vectors.settings import Settings
 
 # A sample's noise must be small beside that of a document's own few words, in each of K dimensions. So it holds
-# SIZE_FACTOR × (distinct words in a document × K) ^ SIZE_POWER words. `python -m bench.tune.vectors` varies these.
+# SIZE_FACTOR × (distinct words in a document × K) ^ SIZE_POWER words. `python -m bench.tune.vectors` shows the trade.
 SIZE_FACTOR, SIZE_POWER, MIN_SIZE = 1.5, 0.7, 128
 SPREAD = 2.0  # the mean square of a word's probability in a document, over the square of its mean
 PLAIN_LENGTH = 0.2  # of the mean vector's length, added to every word's: even a zero vector adds to Z

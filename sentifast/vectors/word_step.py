@@ -22,12 +22,13 @@ Bend = tuple[np.ndarray, np.ndarray]  # a ψ, and each word's curvature along it
 
 
 def _bent_step(
-    gradient: np.ndarray, bends: list[Bend], solve: Callable[[np.ndarray], np.ndarray], engine: Engine
+    gradient: np.ndarray, bends: list[Bend], solve: Callable[..., np.ndarray], engine: Engine
 ) -> np.ndarray:
     """`solve(gradient)`, with each ψψᵀ added to the curvature by Sherman and Morrison's formula."""
     step = solve(gradient)
     for psi, bend in bends + bends[-2::-1]:  # there and back again keeps the step downhill for several ψ
-        solved = solve(np.broadcast_to(psi, step.shape))
+        solved = np.tile(psi, (len(step), 1))
+        solve(solved, out=solved)
         engine.add_rows(step, -bend * (step @ psi) / (1 + bend * (solved @ psi)), solved, out=step)
     return step
 
@@ -35,6 +36,7 @@ def _bent_step(
 class WordStep:
     """A Newton step for every word at once. `promise` is the fall in loss per token that it predicts.
 
+    It uses up the large arrays of `sums`, so that the round has room for its own.
     Where the sums come from samples, `trust` is the share of each word's step to take.
     """
 
@@ -55,6 +57,7 @@ class WordStep:
 
         partners = sums.expected[:, :-1] / floats(old_counts)[:, None]  # each word's expected θ
         gradient, bends = self._gradient(sums.observed, counts, partners, curvature)
+        sums.observed = sums.expected = None
         # A word whose expected θ is far from the mean is stiffer in that direction.
         stiff = curvature.centre_and_rotate(partners, 1, engine, out=partners)
         solve = partial(
@@ -91,7 +94,7 @@ class WordStep:
         """The objective's gradient in R, and the ratings' part of its curvature. Both are in the curvature's axes."""
         objective, R = self.objective, self.parameters.R
         engine, prior = objective.engine, objective.prior
-        gradient = engine.add_rows(observed, -counts, partners)
+        gradient = engine.add_rows(observed, -counts, partners, out=observed)
         engine.add_rows(gradient, -2 * prior.ridge, prior.distances(R), out=gradient)
         bends = []
         if objective.sentiment_weight:
