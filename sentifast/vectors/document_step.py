@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sentifast.kernels.engine import Engine
-from sentifast.kernels.sampling import WordSamples
 from sentifast.vectors.corpus import Shard
 from sentifast.vectors.curvature import Curvature
 from sentifast.vectors.objective import Parameters
+from sentifast.vectors.sample_plan import Draw
 from sentifast.vectors.softmax import ExactSoftmax, SampledSoftmax
 from sentifast.vectors.start import Projection
 from sentifast.vectors.sums import Sums
@@ -34,7 +34,7 @@ class DocumentStep:
     curvature: Curvature  # of the words
     doc_reg: float
     engine: Engine
-    samples: WordSamples | None  # None for the exact softmax
+    draw: Draw | None  # None for the exact softmax
     with_sums: bool
 
     def zero_sums(self) -> Sums:
@@ -77,7 +77,7 @@ class DocumentStep:
 
     def _softmax(self, shard: Shard) -> ExactSoftmax:
         arguments = self.parameters, shard, self.with_sums, self.engine
-        return SampledSoftmax(*arguments, self.samples) if self.samples else ExactSoftmax(*arguments)
+        return SampledSoftmax(*arguments, self.draw) if self.draw else ExactSoftmax(*arguments)
 
     def _fit(self, observed: np.ndarray, theta: np.ndarray) -> np.ndarray:
         """The part of each document's value that needs no dense pass."""

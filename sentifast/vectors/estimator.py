@@ -308,8 +308,8 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
 def _only_column(X: Any) -> Any:
     """A Dask frame's column, if it has just one."""
-    columns = getattr(X, "columns", ())
-    return X[columns[0]] if getattr(X, "ndim", 1) == 2 and len(columns) == 1 else X
+    columns = list(X.columns) if getattr(X, "ndim", 1) == 2 and hasattr(X, "columns") else []
+    return X[columns[0]] if len(columns) == 1 else X
 
 
 @contextmanager

@@ -44,8 +44,8 @@ class Alternation:
     def _document_step(
         self, parameters: Parameters, curvature: Curvature, round_number: int, with_sums: bool
     ) -> DocumentStep:
-        samples = self.plan.draw(parameters.R, round_number) if self.plan else None
-        return DocumentStep(parameters, curvature, self.objective.doc_reg, self.objective.engine, samples, with_sums)
+        draw = self.plan.draw(parameters.R, round_number) if self.plan else None
+        return DocumentStep(parameters, curvature, self.objective.doc_reg, self.objective.engine, draw, with_sums)
 
     def begin(self, parameters: Parameters, with_sums: bool) -> State:
         """Give the documents their first θ."""

@@ -1,10 +1,11 @@
 """Whether to sample the softmax, which words a sample favours, and how far to trust the result."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from sentifast.kernels.engine import Engine
+from sentifast.kernels.engine import Engine, floats
 from sentifast.kernels.sampling import WordSamples, inclusion_chances
 from sentifast.vectors.corpus import Totals
 from sentifast.vectors.settings import Settings
@@ -12,7 +13,8 @@ from sentifast.vectors.settings import Settings
 # A sample's noise must be small beside that of a document's own few words, in each of K dimensions. So it holds
 # SIZE_FACTOR × (distinct words in a document × K) ^ SIZE_POWER words. `python -m bench.tune.vectors` shows the trade.
 SIZE_FACTOR, SIZE_POWER, MIN_SIZE = 1.5, 0.7, 128
-SPREAD = 2.0  # the mean square of a word's probability in a document, over the square of its mean
+SPREAD = 3.0  # about the mean square of a word's probability in a document, over the square of its mean
+ELSEWHERE = 0.85  # about the share of a word's probability that falls on documents that lack it
 PLAIN_LENGTH = 0.2  # of the mean vector's length, added to every word's: even a zero vector adds to Z
 MAX_SAMPLES = 1024  # in a round; more panels than this take them in turn
 OWN_WORD_COST = 3  # of a document's own word, in sampled words
@@ -26,6 +28,13 @@ def _importance(R: np.ndarray, counts: np.ndarray, engine: Engine) -> np.ndarray
     lengths = np.sqrt(engine.row_dots(R, R))
     mean_length = (lengths * counts).sum() / counts.sum()
     return counts * (lengths + PLAIN_LENGTH * mean_length if mean_length > 0 else 1)
+
+
+class Draw(NamedTuple):
+    """One round's samples."""
+
+    samples: WordSamples
+    plain_probabilities: np.ndarray  # float32: each word's in a document that lacks it, or 0 if it is in every sample
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,11 @@ class SamplePlan:
         chances = inclusion_chances(_importance(R, self.counts, self.engine), self.size)
         return np.where(chances > 0, np.maximum(chances, 1 / self.n_samples), 0)
 
-    def draw(self, R: np.ndarray, round_number: int) -> WordSamples:
+    def draw(self, R: np.ndarray, round_number: int) -> Draw:
         """Each round has its own samples, or the words would learn their noise while the true loss rose."""
-        return WordSamples.deal(self._chances(R), self.n_samples, np.random.default_rng(round_number))
+        samples = WordSamples.deal(self._chances(R), self.n_samples, np.random.default_rng(round_number))
+        shares = self.totals.word_counts / self.totals.word_counts.sum()
+        return Draw(samples, floats(ELSEWHERE * shares * (samples.inclusion < 1)))
 
     def trust(self, R: np.ndarray) -> np.ndarray:
         """The share of each word's gradient that is signal: the documents that it met, against its own count."""

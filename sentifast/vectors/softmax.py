@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine, Moments, take_rows
-from sentifast.kernels.sampling import WordSamples, count_panels
+from sentifast.kernels.sampling import Panels, count_panels
 from sentifast.vectors.corpus import Shard
 from sentifast.vectors.objective import Parameters
+from sentifast.vectors.sample_plan import Draw
 
 
 class ExactSoftmax:
@@ -38,17 +40,17 @@ class SampledSoftmax(ExactSoftmax):
 
     sums_type = np.float32
 
-    def __init__(
-        self, parameters: Parameters, shard: Shard, with_sums: bool, engine: Engine, samples: WordSamples
-    ) -> None:
+    def __init__(self, parameters: Parameters, shard: Shard, with_sums: bool, engine: Engine, draw: Draw) -> None:
         super().__init__(parameters, shard, with_sums, engine)
-        self.samples = samples
+        self.draw = draw
+
+    def _panels(self, rows: np.ndarray) -> Panels:
+        # Neighbouring documents are often alike, so each panel takes its documents from all over the shard.
+        return self.draw.samples.panels(self.shard.first_panel + rows % count_panels(len(self.shard.lengths)))
 
     def _pass(self, theta: np.ndarray, rows: np.ndarray, **options: Any) -> Moments:
-        # Neighbouring documents are often alike, so each panel takes its documents from all over the shard.
-        numbers = self.shard.first_panel + rows % count_panels(len(self.shard.lengths))
         own_words = take_rows(self.shard.by_document, rows)
-        return self.engine.sampled_pass(self.R, self.b, theta, own_words, self.samples.panels(numbers), **options)
+        return self.engine.sampled_pass(self.R, self.b, theta, own_words, self._panels(rows), **options)
 
     def moments(self, theta: np.ndarray) -> Moments:
         return self._pass(theta, np.arange(len(theta)), with_mean=True)
@@ -57,6 +59,25 @@ class SampledSoftmax(ExactSoftmax):
         return self._pass(theta, rows, weights=self.shard.lengths[rows], ceiling=ceiling, sums=self.expected)[0]
 
     def finish(self, theta: np.ndarray, log_z: np.ndarray) -> np.ndarray:
-        by_word, log_scales = self.shard.by_word, np.log(self.shard.lengths) - log_z
-        self.engine.add_own_sums(self.R, self.b, theta, by_word, self.samples.inclusion, log_scales, self.expected)
+        shard, inclusion = self.shard, self.draw.samples.inclusion
+        log_scales = np.log(shard.lengths) - log_z
+        self.engine.add_own_sums(self.R, self.b, theta, shard.by_word, inclusion, log_scales, self.expected)
+        self._remove_known_noise(theta)
         return self.expected
+
+    def _remove_known_noise(self, theta: np.ndarray) -> None:
+        """Correct each word's sums for how the documents that it met differ from the whole shard.
+
+        For a word with one probability in every document, both the sampled sum and the true one are known. Their
+        difference is zero on average, and is much of the real word's error. This is a control variate.
+        """
+        if not len(theta):
+            return
+        engine, panels, plain = self.engine, self._panels(np.arange(len(theta))), self.draw.plain_probabilities
+        lengths, (n_panels, size) = self.shard.lengths[panels.documents], panels.samples.shape
+        members = SparseRows(lengths, panels.documents.astype(np.int32), panels.starts, len(theta))
+        panel_sums = np.column_stack([engine.sparse_matmul(members, theta), engine.row_sums(members)])
+        words = panels.samples.ravel()
+        samples = SparseRows(-plain[words] / panels.inclusion[words], words, size * np.arange(n_panels + 1), len(plain))
+        engine.sparse_matmul(engine.transpose(samples), panel_sums, add_to=self.expected)
+        engine.add_rows(self.expected, plain, panel_sums.sum(axis=0), out=self.expected)

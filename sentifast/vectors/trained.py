@@ -23,8 +23,8 @@ class Trained(NamedTuple):
         """A quadratic stand-in for the documents so far, whose pull cancels that of their ratings at these vectors."""
         R, b, psi = self.parameters
         ridge, pull = self.penalties.word_reg + self.precision / 2, np.zeros_like(R)
-        for sides, row in zip(sentiment_weight * self.sentiment, psi, strict=True):
-            _, slope, _ = engine.logistic_rows(*sides, R, row[:-1], row[-1])
+        for (positive, negative), row in zip(sentiment_weight * self.sentiment, psi, strict=True):
+            _, slope, _ = engine.logistic_rows(positive, negative, R, row[:-1], row[-1])
             engine.add_rows(pull, slope, row[:-1], out=pull)
         return Prior(ridge, R - pull / floats(2 * ridge)[:, None], self.word_counts, b)
 

@@ -16,6 +16,7 @@ MAX_STEP = 0.4  # standard deviation that one step may add to a word's logits
 RARE_COUNT = 0.3  # for each dimension, added to a word's count in its curvature
 RARE_STEP, RARE_STEP_COUNT = 0.5, 10  # such a word's limit is RARE_STEP × ((count + RARE_STEP_COUNT) / K²)^¼
 TINY_COUNT = 1e-30
+MIN_SAMPLED_SHARE = 0.1  # of a word's real count: a sample's estimate of its expected count can even be negative
 MAX_SAMPLED_RESCALE = 1.0  # of a bias in one round, since a sample can miss the documents that favour its word
 
 Bend = tuple[np.ndarray, np.ndarray]  # a ψ, and each word's curvature along it
@@ -47,7 +48,8 @@ class WordStep:
         curvature = Curvature.of_documents(sums, n_tokens, engine)
 
         # The bias moves first, to where the word's expected count is right; the step in r then keeps it there.
-        old_counts = np.maximum(sums.expected[:, -1], TINY_COUNT).astype(float)
+        least = TINY_COUNT + (0 if trust is None else MIN_SAMPLED_SHARE * objective.word_counts)
+        old_counts = np.maximum(sums.expected[:, -1], least).astype(float)
         wanted = objective.word_counts + prior.counts
         found = old_counts + prior.counts * np.exp(parameters.b - prior.b, dtype=float)
         seen = wanted > 0
@@ -98,8 +100,9 @@ class WordStep:
         engine.add_rows(gradient, -2 * prior.ridge, prior.distances(R), out=gradient)
         bends = []
         if objective.sentiment_weight:
-            for sides, psi in zip(objective.sentiment_weight * objective.sentiment, self.parameters.psi, strict=True):
-                _, slope, bend = engine.logistic_rows(*sides, R, psi[:-1], psi[-1])
+            sentiment = objective.sentiment_weight * objective.sentiment
+            for (positive, negative), psi in zip(sentiment, self.parameters.psi, strict=True):
+                _, slope, bend = engine.logistic_rows(positive, negative, R, psi[:-1], psi[-1])
                 engine.add_rows(gradient, slope, psi[:-1], out=gradient)
                 bends.append((curvature.rotate(floats(psi[None, :-1]), engine)[0], bend))
         return curvature.rotate(gradient, engine), bends

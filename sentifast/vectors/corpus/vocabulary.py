@@ -17,6 +17,8 @@ from sentifast.vectors.settings import Settings
 PAPER_SKIP = 50
 LONG_DOCUMENT = 100  # mean tokens from which function words cost more time than they add meaning
 NOMINEES = 4  # each batch nominates this many terms for each place in the vocabulary
+MIN_NOMINEE_COUNT = 2  # for the places that max_features="auto" may or may not fill
+NO_LIMIT = 2**31
 MIN_TALLY_LIMIT = 500_000
 MIN_PHRASE_COUNT = 2  # in one batch
 # max_features="auto" keeps the terms that occur this often, within these bounds on their number.
@@ -39,31 +41,42 @@ class _Tally:
     n_tokens: int
 
     def __add__(self, other: "_Tally") -> "_Tally":
-        counts = self.counts + other.counts
+        counts = self.counts.copy()
+        counts.update(other.counts)
         if len(counts) > self.limit:
             counts = Counter(dict(counts.most_common(self.limit // 2)))
         return _Tally(counts, self.limit, self.n_documents + other.n_documents, self.n_tokens + other.n_tokens)
 
 
-def _nominate(batch: DocumentBatch, *, n_terms: int, least: int, settings: Settings) -> _Tally:
-    """A batch's `n_terms` most frequent terms and those that tie with them, as far as `least` allows."""
+@dataclass(frozen=True)
+class _Quota:
+    """Take the terms that occur `min_count` times, but at least `fewest` and at most `most`, and all that tie."""
+
+    fewest: int
+    most: int
+    min_count: int
+
+    def choose(self, frequencies: np.ndarray) -> np.ndarray:
+        def count_at(rank: int) -> int:
+            return int(np.partition(frequencies, -rank)[-rank]) if rank < len(frequencies) else 0
+
+        least = max(count_at(self.most), min(self.min_count, count_at(self.fewest)), 1)
+        return np.flatnonzero(frequencies >= least)
+
+
+def _nominate(batch: DocumentBatch, *, quota: _Quota, settings: Settings) -> _Tally:
     tokens, (shortest, longest) = batch.documents, settings.ngram_range
     if longest == 1:
         frequencies = tokens.frequencies(settings.n_threads)
+        ids = quota.choose(frequencies)
+        names = [tokens.words[word] for word in ids.tolist()]
     else:
         ngrams, grams = Ngrams.learn(tokens, [MIN_PHRASE_COUNT] * (longest - 1), resolve_threads(settings.n_threads))
         frequencies = np.bincount(grams[grams >= ngrams.first_id(shortest)], minlength=len(ngrams))
-    least = max(
-        _least_of_top(frequencies, n_terms), min(least, _least_of_top(frequencies, AUTO_MIN_TERMS + PAPER_SKIP))
-    )
-    ids = np.flatnonzero(frequencies >= least)
-    names = map(tokens.words.__getitem__, ids.tolist()) if longest == 1 else ngrams.names(ids)
+        ids = quota.choose(frequencies)
+        names = ngrams.names(ids)
     counts = Counter(dict(zip(names, frequencies[ids].tolist(), strict=True)))
-    return _Tally(counts, max(8 * n_terms, MIN_TALLY_LIMIT), len(tokens), len(tokens.ids))
-
-
-def _least_of_top(frequencies: np.ndarray, n: int) -> int:
-    return max(int(np.partition(frequencies, -n)[-n]), 1) if n < len(frequencies) else 1
+    return _Tally(counts, max(2 * quota.most, MIN_TALLY_LIMIT), len(tokens), len(tokens.ids))
 
 
 def _recount(batch: DocumentBatch, *, candidates: Terms, n_threads: int | None) -> np.ndarray:
@@ -75,33 +88,36 @@ def _ranked(counts: Mapping[str, float]) -> list[str]:
     return sorted(sorted(counts), key=counts.__getitem__, reverse=True)
 
 
+def _tally(store: Store, batches: Column, quota: _Quota, settings: Settings) -> _Tally:
+    """Exact counts of the terms that the quota takes, and perhaps of others."""
+    if len(batches) == 1:
+        return store.sum(partial(_nominate, quota=quota, settings=settings), batches)
+    wider = _Quota(NOMINEES * quota.fewest, NOMINEES * quota.most, MIN_NOMINEE_COUNT)
+    tally = store.sum(partial(_nominate, quota=wider, settings=settings), batches)
+    if tally.counts:  # it misses a term's count in each batch that did not nominate it
+        candidates = Terms(_ranked(tally.counts)[: wider.most], settings.ngram_range)
+        exact = store.sum(partial(_recount, candidates=candidates, n_threads=settings.n_threads), batches)
+        tally.counts = Counter(dict(zip(candidates.names, exact.tolist(), strict=True)))
+    return tally
+
+
 def choose_terms(store: Store, batches: Column, settings: Settings) -> tuple[Terms, list[str]]:
     """The terms to keep and the words skipped, most frequent first and ties in alphabetical order."""
-    is_auto = isinstance(settings.max_features, str)
-    max_terms = AUTO_MAX_TERMS if isinstance(settings.max_features, str) else settings.max_features or 2**31
+    if isinstance(settings.max_features, str):
+        fewest, most = AUTO_MIN_TERMS, AUTO_MAX_TERMS
+    else:
+        fewest = most = settings.max_features or NO_LIMIT
     n_top = PAPER_SKIP if isinstance(settings.skip_top, str) else settings.skip_top
-    places = max_terms + n_top
-    if len(batches) == 1:
-        least = AUTO_MIN_COUNT if is_auto and n_top <= PAPER_SKIP else 1
-        tally = store.sum(partial(_nominate, n_terms=places, least=least, settings=settings), batches)
-        counts: Mapping[str, float] = tally.counts
-    else:  # the tally misses a term's count in each batch that did not nominate it
-        tally = store.sum(partial(_nominate, n_terms=NOMINEES * places, least=1, settings=settings), batches)
-        candidates = Terms(_ranked(tally.counts)[: NOMINEES * places], settings.ngram_range)
-        counts = {}
-        if candidates.names:
-            exact = store.sum(partial(_recount, candidates=candidates, n_threads=settings.n_threads), batches)
-            counts = dict(zip(candidates.names, exact.tolist(), strict=True))
-    ranked = _ranked(counts)
+    tally = _tally(store, batches, _Quota(fewest + n_top, most + n_top, AUTO_MIN_COUNT), settings)
+    ranked = _ranked(tally.counts)
 
     skipped = ranked[:n_top]
     if settings.skip_top == "auto":
         is_long = tally.n_tokens >= LONG_DOCUMENT * tally.n_documents and len(ranked) > 2 * n_top
         skipped = [word for word in skipped if is_long and word in FUNCTION_WORDS]
     dropped = set(skipped)
-    names = [name for name in ranked[:places] if name not in dropped][:max_terms]
-    if is_auto:
-        names[AUTO_MIN_TERMS:] = [name for name in names[AUTO_MIN_TERMS:] if counts[name] >= AUTO_MIN_COUNT]
+    names = [name for name in ranked[: most + n_top] if name not in dropped]
+    names[fewest:] = [name for name in names[fewest:most] if tally.counts[name] >= AUTO_MIN_COUNT]
     if not names:
         cause = "the documents hold no token" if settings.ngram_range[0] == 1 else "no phrase occurs twice"
         if ranked:
