@@ -14,9 +14,10 @@ from sentifast.text import Vocabulary, encode
 from sentifast.vectors import document_step, sample_plan
 
 TRIALS = {
-    (sample_plan, "SIZE_FACTOR"): (0.75, 1.5, 3.0),
+    (sample_plan, "SIZE_FACTOR"): (0.75, 1.25, 2.5),
     (sample_plan, "SIZE_POWER"): (0.6, 0.8),
-    (sample_plan, "SPREAD"): (0.5, 6.0),
+    (sample_plan, "SPREAD"): (1.0, 8.0),
+    (sample_plan, "ELSEWHERE"): (0.0, 1.0),
     (sample_plan, "PLAIN_LENGTH"): (0.05, 2.0),
     (document_step, "SHORT_LENGTH"): (0.3, 1.5),
 }

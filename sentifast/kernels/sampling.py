@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentifast.kernels.checks import SparseRows
+
 PANEL_DOCUMENTS = 192  # documents that share a sample: enough to repay gathering its vectors
 ROUNDING = 1e-9
 
@@ -59,6 +61,11 @@ class WordSamples(NamedTuple):
         steps = np.floor(np.cumsum(chances) + 0.5)
         words = np.flatnonzero(np.diff(steps, prepend=0))
         return cls(words.astype(np.int32)[None], chances.astype(np.float32))
+
+    def weigh(self, values: np.ndarray) -> SparseRows:
+        """A row for each sample, whose sum estimates that of `values`: each of its words' value over its chance."""
+        words, (n_samples, size) = self.table.ravel(), self.table.shape
+        return SparseRows(values[words] / self.inclusion[words], words, size * np.arange(n_samples + 1), len(values))
 
     def panels(self, numbers: np.ndarray) -> Panels:
         """The panels of documents that have these panel numbers."""

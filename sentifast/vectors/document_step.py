@@ -42,11 +42,10 @@ class DocumentStep:
 
     def begin(self, sums: Sums, shard: Shard, *, guess: Projection) -> np.ndarray:
         """Move θ from 0 towards the guess, which is in the curvature's axes, by as much as gains."""
-        R, b, _ = self.parameters
+        softmax, b = self._softmax(shard), self.parameters.b
         step = self.curvature.rotate_back(guess.theta(shard), self.engine)
         log_z = np.full(len(step), np.log(np.exp(b - b.max(), dtype=float).sum()) + b.max())
-        observed = self.engine.sparse_matmul(shard.by_document, R)
-        return self._settle(sums, self._softmax(shard), observed, np.zeros(step.shape, np.float32), log_z, step)
+        return self._settle(sums, softmax, softmax.observed(), np.zeros(step.shape, np.float32), log_z, step)
 
     def improve(self, sums: Sums, shard: Shard, theta: np.ndarray, *, change: ChangeOfBasis | None) -> np.ndarray:
         """One Newton step for each document."""
@@ -54,7 +53,7 @@ class DocumentStep:
         if change:
             theta = engine.matmul(theta, change.matrix)
             engine.add_rows(theta, -1, change.offset, out=theta)
-        observed = engine.sparse_matmul(shard.by_document, self.parameters.R)
+        observed = softmax.observed()
         log_z, step = self._newton_step(softmax, observed, theta)
         return self._settle(sums, softmax, observed, theta, log_z, step)
 

@@ -12,7 +12,7 @@ from sentifast.vectors.settings import Settings
 
 # A sample's noise must be small beside that of a document's own few words, in each of K dimensions. So it holds
 # SIZE_FACTOR × (distinct words in a document × K) ^ SIZE_POWER words. `python -m bench.tune.vectors` shows the trade.
-SIZE_FACTOR, SIZE_POWER, MIN_SIZE = 1.5, 0.7, 128
+SIZE_FACTOR, SIZE_POWER, MIN_SIZE = 1.25, 0.7, 128
 SPREAD = 3.0  # about the mean square of a word's probability in a document, over the square of its mean
 ELSEWHERE = 0.85  # about the share of a word's probability that falls on documents that lack it
 PLAIN_LENGTH = 0.2  # of the mean vector's length, added to every word's: even a zero vector adds to Z
@@ -35,6 +35,7 @@ class Draw(NamedTuple):
 
     samples: WordSamples
     plain_probabilities: np.ndarray  # float32: each word's in a document that lacks it, or 0 if it is in every sample
+    tilts: np.ndarray  # (samples, K) the error of each sample in the mean word vector under those probabilities
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,11 @@ class SamplePlan:
         """Each round has its own samples, or the words would learn their noise while the true loss rose."""
         samples = WordSamples.deal(self._chances(R), self.n_samples, np.random.default_rng(round_number))
         shares = self.totals.word_counts / self.totals.word_counts.sum()
-        return Draw(samples, floats(ELSEWHERE * shares * (samples.inclusion < 1)))
+        plain, engine = floats(ELSEWHERE * shares * (samples.inclusion < 1)), self.engine
+        weights = samples.weigh(plain)
+        tilts = engine.add_rows(engine.sparse_matmul(weights, R), -1, engine.weighted_sum(plain, R))
+        excess = engine.row_sums(weights) - plain.sum(dtype=float)  # which the softmax divides out
+        return Draw(samples, plain, engine.add_rows(tilts, -excess, engine.weighted_sum(shares, R)))
 
     def trust(self, R: np.ndarray) -> np.ndarray:
         """The share of each word's gradient that is signal: the documents that it met, against its own count."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from sentifast.kernels.checks import SparseRows
 from sentifast.kernels.engine import Engine, Moments, take_rows
-from sentifast.kernels.sampling import Panels, count_panels
+from sentifast.kernels.sampling import Panels, WordSamples, count_panels
 from sentifast.vectors.corpus import Shard
 from sentifast.vectors.objective import Parameters
 from sentifast.vectors.sample_plan import Draw
@@ -21,6 +21,10 @@ class ExactSoftmax:
         self.R, self.b, self.shard, self.engine = parameters.R, parameters.b, shard, engine
         V, K = self.R.shape
         self.expected: Any = np.zeros((V, K + 1), self.sums_type) if with_sums else None
+
+    def observed(self) -> np.ndarray:
+        """X R, which a document's gradient sets against its length times its mean word vector."""
+        return self.engine.sparse_matmul(self.shard.by_document, self.R)
 
     def moments(self, theta: np.ndarray) -> Moments:
         return self.engine.softmax_pass(self.R, self.b, theta, with_mean=True)
@@ -44,9 +48,19 @@ class SampledSoftmax(ExactSoftmax):
         super().__init__(parameters, shard, with_sums, engine)
         self.draw = draw
 
-    def _panels(self, rows: np.ndarray) -> Panels:
+    def _panel_numbers(self, rows: np.ndarray) -> np.ndarray:
         # Neighbouring documents are often alike, so each panel takes its documents from all over the shard.
-        return self.draw.samples.panels(self.shard.first_panel + rows % count_panels(len(self.shard.lengths)))
+        return self.shard.first_panel + rows % count_panels(len(self.shard.lengths))
+
+    def _panels(self, rows: np.ndarray) -> Panels:
+        return self.draw.samples.panels(self._panel_numbers(rows))
+
+    def observed(self) -> np.ndarray:
+        """With the known error of each document's sample added, so that it cancels in the gradient."""
+        lengths, tilts = self.shard.lengths, self.draw.tilts
+        numbers = self._panel_numbers(np.arange(len(lengths), dtype=np.int32)) % len(tilts)
+        own_sample = SparseRows(lengths, numbers, np.arange(len(lengths) + 1), len(tilts))
+        return self.engine.sparse_matmul(own_sample, tilts, add_to=super().observed())
 
     def _pass(self, theta: np.ndarray, rows: np.ndarray, **options: Any) -> Moments:
         own_words = take_rows(self.shard.by_document, rows)
@@ -74,10 +88,9 @@ class SampledSoftmax(ExactSoftmax):
         if not len(theta):
             return
         engine, panels, plain = self.engine, self._panels(np.arange(len(theta))), self.draw.plain_probabilities
-        lengths, (n_panels, size) = self.shard.lengths[panels.documents], panels.samples.shape
+        lengths = self.shard.lengths[panels.documents]
         members = SparseRows(lengths, panels.documents.astype(np.int32), panels.starts, len(theta))
         panel_sums = np.column_stack([engine.sparse_matmul(members, theta), engine.row_sums(members)])
-        words = panels.samples.ravel()
-        samples = SparseRows(-plain[words] / panels.inclusion[words], words, size * np.arange(n_panels + 1), len(plain))
-        engine.sparse_matmul(engine.transpose(samples), panel_sums, add_to=self.expected)
+        weights_by_word = engine.transpose(WordSamples(panels.samples, panels.inclusion).weigh(plain))
+        engine.sparse_matmul(weights_by_word, -panel_sums, add_to=self.expected)
         engine.add_rows(self.expected, plain, panel_sums.sum(axis=0), out=self.expected)

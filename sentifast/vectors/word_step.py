@@ -22,9 +22,7 @@ MAX_SAMPLED_RESCALE = 1.0  # of a bias in one round, since a sample can miss the
 Bend = tuple[np.ndarray, np.ndarray]  # a ψ, and each word's curvature along it
 
 
-def _bent_step(
-    gradient: np.ndarray, bends: list[Bend], solve: Callable[..., np.ndarray], engine: Engine
-) -> np.ndarray:
+def _bent_step(gradient: np.ndarray, bends: list[Bend], solve: Callable[..., np.ndarray], engine: Engine) -> np.ndarray:
     """`solve(gradient)`, with each ψψᵀ added to the curvature by Sherman and Morrison's formula."""
     step = solve(gradient)
     for psi, bend in bends + bends[-2::-1]:  # there and back again keeps the step downhill for several ψ

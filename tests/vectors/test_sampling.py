@@ -107,3 +107,17 @@ def test_inference_from_a_sample(counts, monkeypatch, backend):
     assert not np.array_equal(sampled, exact)
     at_zero, *found = (document_values(model, X, theta) for theta in (0 * exact, sampled, exact))
     assert found[0] - at_zero > 0.97 * (found[1] - at_zero)
+
+
+def test_shards_that_are_empty_or_of_very_uneven_sizes(counts):
+    documents = [[f"w{word}" for word in row.indices.repeat(row.data.astype(int))] for row in counts[:900]]
+    pairs = [(part, None) for part in ([[], []], documents[:1], documents[1:4], documents[4:])]
+    streamed, whole = sf.SentimentVectors(K, softmax="sampled").fit_stream(pairs), fit(documents)
+    assert streamed.loss_curve_[-1] == pytest.approx(whole.loss_curve_[-1], rel=0.005)
+
+
+@pytest.mark.parametrize("name", ["doc_reg", "word_reg", "sentiment_weight"])
+@pytest.mark.parametrize("value", [1e-9, 1e9])
+def test_the_ends_of_each_range_give_finite_results(counts, name, value):
+    model = fit(counts[:600], np.arange(600) % 2, max_iter=3, **{name: value})
+    assert np.isfinite(model.loss_curve_).all() and np.isfinite(model.infer_theta(counts[:5], tol=0.01)).all()
