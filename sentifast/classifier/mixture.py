@@ -65,7 +65,9 @@ def fit_mixture(
     n_threads = settings.n_threads if labelled.n_rows * labelled.terms_per_row >= PARALLEL_TERMS else 1
     tokens, labels, weights = _held_out_rows(training, labelled)
     with blas_threads(1):  # more would change the bits
-        prior = source and PriorMember.consult(source, tokens, labels, training.classes, settings.polarities, n_threads)
+        prior = None
+        if source is not None:
+            prior = PriorMember.consult(source, tokens, labels, training.classes, settings.polarities, n_threads)
         members = _members(terms, vectors, prior, settings)
         subsets = _subsets(labelled, members, settings.weighting, n_threads)
         whole, *partial = subsets

@@ -23,7 +23,7 @@ def check_parameters(parameters: Mapping[str, Any]) -> None:
             raise ValueError(f"{name} must be {expected}, not {parameters[name]!r}")
 
     longest, class_weight, vectors = parameters["max_ngram"], parameters["class_weight"], parameters["vectors"]
-    require("max_ngram", isinstance(longest, Integral) and 1 <= longest <= MAX_LENGTH, f"from 1 to {MAX_LENGTH}")
+    require("max_ngram", isinstance(longest, Integral) and 1 <= int(longest) <= MAX_LENGTH, f"from 1 to {MAX_LENGTH}")
     require("weighting", parameters["weighting"] in list(WEIGHTINGS), f"one of {', '.join(WEIGHTINGS)}")
     is_known = isinstance(class_weight, Mapping) or class_weight in (None, "balanced")
     require("class_weight", is_known, "None, 'balanced' or a dict")

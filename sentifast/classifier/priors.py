@@ -98,7 +98,7 @@ def align(
     if polarities is not None and prior.polarities is not None:
         stated = _blends(prior.polarities, polarities)
     if positions and None not in positions and (stated is None or len(classes) == n_theirs):
-        stated = np.eye(n_theirs)[:, positions]
+        stated = np.eye(n_theirs)[:, np.array(positions)]
     if stated is not None:
         found = alignment(stated, CREDIT_FOR_ZERO_AND_ONE if classes.tolist() == [0, 1] else CREDIT_FOR_STATED_SIDES)
         if found.agreement * np.sqrt(len(labels)) > CONTRADICTION:

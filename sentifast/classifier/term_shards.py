@@ -1,9 +1,8 @@
 """Learn a classifier's terms, and turn each shard of examples into rows of them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +22,8 @@ MIN_SURVEYED_COUNT = 3  # the rest of the stream will meet such a phrase again
 LEAST_WEIGHT = 1e-20  # of a row, so that the SVM can divide by it
 
 
-class Terms(NamedTuple):
+@dataclass(frozen=True)
+class Terms:
     index: TermIndex
     labelled: LabelledTerms
     unlabeled: TermRows | None

@@ -53,7 +53,7 @@ class Mix(NamedTuple):
 class SharedTerms(Member):
     """A prior's weights for the terms that the classifier has too. No row changes them."""
 
-    def __init__(self, source: PriorModel, align, without_marksment: Alignment, index: TermIndex) -> None:
+    def __init__(self, source: PriorModel, alignment: Alignment, index: TermIndex) -> None:
         their_ids = index.ids_in(source.model.index)
         terms = np.flatnonzero(their_ids >= 0)
         weights = source.model.weights[their_ids[terms]].astype(np.float32) @ alignment.direction.astype(np.float32)
