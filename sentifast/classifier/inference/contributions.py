@@ -47,10 +47,12 @@ def contributions(model: LinearModel, texts: Any, n_threads: int) -> list[Contri
 def _split(model: LinearModel, texts: Any, influences: list[Influence], n_threads: int) -> Iterator[Contributions]:
     scores = model.score(texts, n_threads)
     is_known = scores.is_known
-    baseline = sum((shares * ~is_known).sum() * model.unknown_logits @ mixing for shares, mixing in influences)
+    baseline = np.zeros(influences[0].mixing.shape[1])
+    for shares, mixing in influences:
+        baseline += (shares * ~is_known).sum() * model.unknown_logits @ mixing
     own = [Influence(shares * is_known, mixing) for shares, mixing in influences]
     borrowed = []
-    if prior := model.prior:
+    if prior := model.prior:  # each of its lengths passes on a part of each influence
         by_length = prior.shares(scores.n_tokens)
         for shares, mixing in own:
             baseline += (by_length @ shares) @ prior.biases @ mixing
@@ -72,6 +74,7 @@ def _by_term(
     rows = replace(rows, n_terms=len(terms))
     weights = model.weights[terms].astype(np.float64)
     lengths = np.sqrt(model.length_floor + squared_lengths(rows, model.scales[terms].astype(np.float32)))
+    # A term reaches the logits by its weights, and a word by its vector too. Each route has a factor for each text.
     routes = [(np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0), weights)]
     if embedding := model.embedding:
         row_of_word = embedding.row_of_word[terms[terms < model.index.n_words]]
@@ -82,10 +85,9 @@ def _by_term(
         )
         routes.append((rows.embed(row_of_word, embedding.vectors, n_threads)[1], through_vectors))
 
-    logits = sum(
-        term_totals(rows, factors * shares)[:, None] * np.einsum("ts,sc->tc", by_score, mixing)
-        for factors, by_score in routes
-        for shares, mixing in influences
-    )
+    logits = np.zeros((len(terms), influences[0].mixing.shape[1]))
+    for factors, by_score in routes:
+        for shares, mixing in influences:
+            logits += term_totals(rows, factors * shares)[:, None] * np.einsum("ts,sc->tc", by_score, mixing)
     moves = np.any(logits, axis=1)
     return terms[moves], n_texts[moves], logits[moves]

@@ -81,6 +81,7 @@ def split_score(
         for name, weight in zip(index.names(part.terms), weights.tolist(), strict=True):
             by_term[name] += weight
         reading = index.reader.read([text], tokenizer=tokenizer, n_threads=1, locate=True)
+        assert reading.starts is not None and reading.ends is not None
         shares = _token_shares(index.uses(reading), part.terms, weights)
         for start, end, share in zip(reading.starts.tolist(), reading.ends.tolist(), shares.tolist(), strict=True):
             by_place[start, end] += share

@@ -92,8 +92,9 @@ def best_terms(parts: list[Contributions], n: int) -> list[list[Term]]:
     listed = []
     for part in parts:
         rows = np.flatnonzero(_can_stand_alone(part))
-        places = [positions.setdefault(name, len(positions)) for name in part.model.index.names(part.terms[rows])]
-        listed.append((part, rows, np.array(places, np.intp)))
+        names = part.model.index.names(part.terms[rows])
+        places = np.array([positions.setdefault(name, len(positions)) for name in names], np.intp)
+        listed.append((part, rows, places))
 
     logits = np.zeros((len(positions), len(parts[0].baseline)))
     n_texts, strengths = np.zeros(len(positions), np.int64), np.zeros(len(positions))
