@@ -1,23 +1,39 @@
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t
 
 
 cdef enum:
-    BUCKET = 5
+    COLUMN_STEP = 8
 
-cdef struct Bucket:  # one cache line
-    int32_t[BUCKET] prefixes
-    int32_t[BUCKET] words
-    int32_t[BUCKET] grams  # 0 in a free place, since the lowest ids go to words
-    int32_t arrivals  # past BUCKET, the rest went on to the next bucket
+cdef struct GramColumns:
+    # One document's `grams` turned on its side: the n-gram that ends at token t is grams[(n - 1) * stride + t].
+    # -1 fills each column from its last token up to `stride`, and stands before the first column.
+    int32_t* grams
+    Py_ssize_t stride
+    Py_ssize_t n_tokens
+    int width
 
-cdef struct Links:
-    Bucket* buckets
-    uint64_t size
-    uint32_t n_words
 
-cdef void find_grams(Links links, const int32_t* ids, Py_ssize_t n_tokens, int width, int32_t* grams) noexcept nogil
+cdef inline Py_ssize_t padded(Py_ssize_t n_tokens) noexcept nogil:
+    """The stride of a document's columns: a whole number of steps, with at least one place to spare."""
+    return (n_tokens // COLUMN_STEP + 1) * COLUMN_STEP
+
+
+cdef inline Py_ssize_t columns_bytes(Py_ssize_t n_tokens, int width) noexcept nogil:
+    return (COLUMN_STEP + width * padded(n_tokens)) * sizeof(int32_t)
+
+
+cdef inline GramColumns columns_in(uint8_t* memory, Py_ssize_t n_tokens, int width) noexcept nogil:
+    """Columns, as yet unfilled, in memory of `columns_bytes`."""
+    cdef int32_t* grams = <int32_t*>memory + COLUMN_STEP
+    (grams - 1)[0] = -1
+    return GramColumns(grams, padded(n_tokens), n_tokens, width)
 
 
 cdef class NgramTable:
-    cdef Links links
     cdef uint8_t* memory
+    cdef void* buckets
+    cdef Py_ssize_t n_buckets
+    cdef int32_t n_words
+    cdef int isa
+
+    cdef void fill(self, GramColumns columns, const int32_t* ids) noexcept nogil

@@ -10,20 +10,11 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
 from sentifast.classifier.inference._mixing cimport Mixer
+from sentifast.classifier.inference._row_sums cimport WordVectors, embed, word_vectors_of
 from sentifast.classifier.inference._scores cimport Coverage, Scores, new_scores
-from sentifast.classifier.inference._terms cimport (
-    EMPHASIS_STEPS,
-    Numbering,
-    TermMaker,
-    WordVectors,
-    embed,
-    keep_last_uses,
-    negate,
-    new_seen,
-    word_vectors_of,
-)
+from sentifast.classifier.inference._terms cimport EMPHASIS_STEPS, Numbering, TermMaker, keep_last_uses, negate
 from sentifast.text._base cimport OUT_OF_MEMORY, Buffer, reserve
-from sentifast.text._ngram_table cimport NgramTable, find_grams
+from sentifast.text._ngram_table cimport GramColumns, NgramTable, columns_bytes, columns_in
 from sentifast.text._reader cimport MARK, Document, Reader, close_document
 from sentifast.text._source cimport Source
 
@@ -46,6 +37,7 @@ cdef enum:
 
 cdef struct Workspace:  # one thread's scratch memory; all zeros is a fresh one
     Document document
+    Buffer columns
     Buffer row
     uint8_t* seen
 
@@ -53,6 +45,7 @@ cdef struct Workspace:  # one thread's scratch memory; all zeros is a fresh one
 cdef void free_workspace(Workspace* workspace) noexcept nogil:
     if workspace:
         close_document(&workspace.document)
+        free(workspace.columns.data)
         free(workspace.row.data)
         free(workspace.seen)
         free(workspace)
@@ -114,23 +107,22 @@ cdef class Scorer:
         cdef Py_ssize_t n_grams = document.size * numbering.width, column, k
         cdef Py_ssize_t n_bytes = (self.n_scores + 1) * sizeof(double) + self.words.size * sizeof(float)
         if workspace.seen == NULL:
-            workspace.seen = new_seen(numbering)
-        if workspace.seen == NULL or not reserve(&workspace.row, n_bytes + n_grams * (sizeof(int32_t) + 1)):
+            workspace.seen = <uint8_t*>calloc(numbering.n_terms + 1, 1)
+        if not (
+            workspace.seen
+            and reserve(&workspace.columns, columns_bytes(document.size, numbering.width))
+            and reserve(&workspace.row, n_bytes + n_grams * (sizeof(int32_t) + sizeof(uint8_t)))
+        ):
             return OUT_OF_MEMORY
+        cdef GramColumns columns = columns_in(workspace.columns.data, document.size, numbering.width)
         cdef double* sums = <double*>workspace.row.data
         cdef float* vector = <float*>(sums + self.n_scores + 1)
         cdef int32_t* terms = <int32_t*>(vector + self.words.size)
         cdef uint8_t* emphasis = <uint8_t*>(terms + n_grams)
 
-        find_grams(self.phrases.links, document.ids, document.size, numbering.width, terms)
-        negate(numbering, terms, document.flags, document.size)
-        cdef Py_ssize_t first = keep_last_uses(
-            numbering, terms, emphasis, document.weights, document.size, workspace.seen
-        )
-        cdef Py_ssize_t n_terms = n_grams - first
-        terms += first
-        emphasis += first
-
+        self.phrases.fill(columns, document.ids)
+        negate(numbering, columns, document.flags)
+        cdef Py_ssize_t n_terms = keep_last_uses(numbering, columns, document.weights, workspace.seen, terms, emphasis)
         sf_weight_sums(self.isa, <const char*>&self.table[0], self.n_scores, self.half, terms, emphasis, n_terms, sums)
         cdef double squared_length = self.length_floor + sums[self.n_scores]
         cdef double factor = 1 / sqrt(squared_length) if squared_length > 0 else 0

@@ -1,17 +1,13 @@
-"""Turn a text's n-grams into a row of distinct terms, each with its emphasis, and sum over such rows.
-
-A `grams` array has a row for each token, holding the n-grams that end there by rising length, or -1.
-"""
+"""Turn a text's n-grams into a row of distinct terms, each with its emphasis."""
 
 import numpy as np
 
-from cython.parallel cimport parallel, prange
-from libc.math cimport sqrtf
+from cython.parallel cimport prange, threadid
 from libc.stdint cimport UINT8_MAX, UINT64_MAX, int64_t, uint64_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memmove, memset
 
 from sentifast.text._base cimport lowest_bit
+from sentifast.text._ngram_table cimport COLUMN_STEP, columns_bytes, columns_in
 from sentifast.text._reader cimport NEGATED
 
 from sentifast.runtime import row_slices
@@ -26,24 +22,24 @@ cdef extern from * nogil:
 
 
 cdef enum:
+    BLOCK = 64  # tokens whose terms are sifted together, with a bit for each
     SLICE = 1 << 22  # tokens or terms for each thread between two looks for Ctrl-C
 
 EMPHASIS_UNIT = EMPHASIS_STEPS
 
 
-cdef void negate(const Numbering* numbering, int32_t* grams, const uint8_t* flags, Py_ssize_t n_tokens) noexcept nogil:
+cdef void negate(const Numbering* numbering, GramColumns columns, const uint8_t* flags) noexcept nogil:
     """Give each negated word of one text its second id, and drop the phrases that it starts."""
-    cdef Py_ssize_t token, later, width = numbering.width
-    for token in range(n_tokens):
-        if flags[token] & NEGATED and grams[token * width] >= 0:
-            grams[token * width] += numbering.first_negated
-            for later in range(1, min(width, n_tokens - token)):
-                grams[(token + later) * width + later] = -1
-
-
-cdef uint8_t* new_seen(const Numbering* numbering) noexcept nogil:
-    """A flag for -1 and then one for each term, for keep_last_uses."""
-    return <uint8_t*>calloc(numbering.n_terms + 1, 1)
+    cdef int32_t* grams = columns.grams
+    cdef int32_t first_negated = numbering.first_negated, is_negated
+    cdef Py_ssize_t token, column
+    for token in range(columns.n_tokens):
+        is_negated = flags[token] & NEGATED != 0
+        grams[token] += first_negated & -(is_negated & (grams[token] >= 0))
+    for column in range(1, columns.width):
+        grams = columns.grams + column * columns.stride + column  # by the token at which each phrase starts
+        for token in range(columns.n_tokens - column):
+            grams[token] |= -<int32_t>(flags[token] & NEGATED != 0)
 
 
 # Many virtual machines make a load wait until the address of every earlier store is known. So these two loops load
@@ -74,53 +70,60 @@ cdef inline void forget(const int32_t* terms, Py_ssize_t size, uint8_t* seen) no
 
 cdef Py_ssize_t keep_last_uses(
     const Numbering* numbering,
-    int32_t* terms,  # IN: one text's grams, negated. OUT: its distinct terms, at the end
+    GramColumns columns,  # IN, after `negate`
+    const float* token_weights,  # IN
+    uint8_t* seen,  # a flag for -1 and then one for each term, which are clear before and after
+    int32_t* terms,  # OUT, with room for all of the n-grams
     uint8_t* emphasis,  # OUT, beside them
-    const float* token_weights,  # IN, by token
-    Py_ssize_t n_tokens,
-    uint8_t* seen,  # from new_seen, and left as it was
 ) noexcept nogil:
-    """Returns where the distinct terms start. Each has the emphasis of the token at which its last use ends."""
-    cdef Py_ssize_t width = numbering.width, size = n_tokens * width, first_kept = size
-    cdef Py_ssize_t end = n_tokens, start, n_grams, i
-    cdef int32_t[BLOCK + 4] block
+    """List a text's distinct terms and return their number. Each has the emphasis of its last use's last token."""
+    cdef Py_ssize_t n_tokens = columns.n_tokens, start = (n_tokens - 1) // BLOCK * BLOCK, n_terms = 0, size, column, i
+    cdef const int32_t* block
     cdef const float* steps
     cdef uint8_t[BLOCK] values
     cdef uint64_t is_new
     seen[0] = 1  # so that -1 is never new
-    while end:
-        start = max(end - numbering.tokens_per_block, 0)
-        n_grams = (end - start) * width
+    while start >= 0:
+        size = min(n_tokens - start, <Py_ssize_t>BLOCK)
         steps = numbering.curve + max(numbering.curve_size - (n_tokens - start), 0)
-        for i in range(end - start):
+        for i in range(size):
             values[i] = min(<int32_t>(steps[i] * token_weights[start + i] + <float>0.5), UINT8_MAX)
-        memcpy(block, terms + start * width, n_grams * sizeof(int32_t))
-        memset(block + n_grams, 0xFF, 4 * sizeof(int32_t))
-        is_new = see(block, (n_grams + 3) // 4 * 4, seen + 1)
-        while is_new:
-            i = lowest_bit(is_new)
-            is_new &= is_new - 1
-            first_kept -= 1
-            terms[first_kept], emphasis[first_kept] = block[i], values[numbering.token_of_gram[i]]
-        end = start
-    forget(terms + first_kept, size - first_kept, seen + 1)
-    return first_kept
+        for column in range(columns.width):
+            block = columns.grams + column * columns.stride + start
+            is_new = see(block, (size + 3) // 4 * 4, seen + 1)
+            while is_new:
+                i = lowest_bit(is_new)
+                is_new &= is_new - 1
+                terms[n_terms], emphasis[n_terms] = block[i], values[i]
+                n_terms += 1
+        start -= BLOCK
+    forget(terms, n_terms, seen + 1)
+    return n_terms
+
+
+cdef GramColumns columns_of(const int32_t* grams, Py_ssize_t n_tokens, int width, uint8_t* memory) noexcept nogil:
+    cdef GramColumns columns = columns_in(memory, n_tokens, width)
+    cdef Py_ssize_t token, column
+    for column in range(width):
+        memset(columns.grams + (column + 1) * columns.stride - COLUMN_STEP, 0xFF, COLUMN_STEP * sizeof(int32_t))
+        for token in range(n_tokens):
+            columns.grams[column * columns.stride + token] = grams[token * width + column]
+    return columns
 
 
 cdef class TermMaker:
     """The compiled part of a TermIndex, which has checked the arguments."""
 
     def __cinit__(self, int width, int32_t first_negated, Py_ssize_t n_terms, curve):
-        self.curve = np.asarray(np.append([curve[len(curve) - 1]] * BLOCK, curve[::-1]) * EMPHASIS_UNIT, np.float32)
-        self.numbering.curve, self.numbering.curve_size = &self.curve[0], self.curve.shape[0]
-        self.numbering.width, self.numbering.first_negated, self.numbering.n_terms = width, first_negated, n_terms
-        self.numbering.tokens_per_block = BLOCK // width
-        self.numbering.token_of_gram = [gram // width for gram in range(BLOCK)]
+        level = np.full(BLOCK, curve[len(curve) - 1])
+        self.curve = np.asarray(np.append(level, curve[::-1]) * EMPHASIS_UNIT, np.float32)
+        self.numbering = Numbering(width, first_negated, n_terms, &self.curve[0], self.curve.shape[0])
 
-    def negate(self, int32_t[:, ::1] grams, const uint8_t[::1] flags):
-        """Turn the grams of one text into the ids of its terms, in place."""
-        if grams.shape[0]:
-            negate(&self.numbering, &grams[0, 0], &flags[0], grams.shape[0])
+    def negate(self, int32_t[:, ::1] columns, const uint8_t[::1] flags):
+        """Turn the transposed `grams` of one text into the ids of its terms, in place."""
+        cdef Py_ssize_t n_tokens = columns.shape[1]
+        if n_tokens:
+            negate(&self.numbering, GramColumns(&columns[0, 0], n_tokens, n_tokens, columns.shape[0]), &flags[0])
 
     def rows(self, grams, token_offsets, const uint8_t[::1] flags, const float[::1] token_weights, int n_threads):
         """The offsets, terms and emphasis of the texts' rows. The terms take over the memory of `grams`."""
@@ -130,148 +133,28 @@ cdef class TermMaker:
         cdef uint8_t[::1] emphasis = all_emphasis
         cdef const int64_t[::1] starts = token_offsets
         cdef int64_t[::1] offsets = row_offsets
-        cdef Py_ssize_t width = self.numbering.width, first, last, row, start, size
-        cdef uint8_t* seen = NULL
-        cdef int failures = 0
-        n_threads = useful_threads(n_threads, grams.size, 0)
+        cdef Py_ssize_t width = self.numbering.width, longest = np.diff(token_offsets).max(initial=0)
+        cdef Py_ssize_t first, last, row, start, size
+        n_threads = useful_threads(n_threads, grams.size, longest * width)
+        cdef uint8_t[:, ::1] scratch = np.empty((n_threads, columns_bytes(longest, width)), np.uint8)
+        cdef uint8_t[:, ::1] seen = np.zeros((n_threads, self.numbering.n_terms + 1), np.uint8)
+        cdef GramColumns columns
         for first, last in row_slices(token_offsets, SLICE * <int64_t>n_threads):
-            with nogil, parallel(num_threads=n_threads):
-                seen = new_seen(&self.numbering)
-                for row in prange(first, last, schedule="guided"):
-                    start, size = starts[row], starts[row + 1] - starts[row]
-                    failures += seen == NULL
-                    if seen and size:
-                        negate(&self.numbering, &terms[start * width], &flags[start], size)
-                        offsets[row + 1] = size * width - keep_last_uses(
-                            &self.numbering, &terms[start * width], &emphasis[start * width], &token_weights[start],
-                            size, seen,
-                        )
-                free(seen)
-            if failures:
-                raise MemoryError
+            for row in prange(first, last, nogil=True, schedule="guided", num_threads=n_threads):
+                start, size = starts[row], starts[row + 1] - starts[row]
+                if size:
+                    columns = columns_of(&terms[start * width], size, width, &scratch[threadid(), 0])
+                    negate(&self.numbering, columns, &flags[start])
+                    offsets[row + 1] = keep_last_uses(
+                        &self.numbering, columns, &token_weights[start], &seen[threadid(), 0],
+                        &terms[start * width], &emphasis[start * width],
+                    )
             with nogil:  # close the gaps between the rows, and turn their sizes into offsets
                 for row in range(first, last):
-                    size = offsets[row + 1]
-                    start = starts[row + 1] * width - size
+                    start, size = starts[row] * width, offsets[row + 1]
                     if size:
                         memmove(&terms[offsets[row]], &terms[start], size * sizeof(int32_t))
                         memmove(&emphasis[offsets[row]], &emphasis[start], size)
                     offsets[row + 1] += offsets[row]
         size = offsets[offsets.shape[0] - 1]
         return row_offsets, all_terms[:size], all_emphasis[:size]
-
-
-def renumber_terms(rows):
-    """Number from 0, in place and in order, the terms that the rows hold. Returns their old ids and numbers of rows."""
-    cdef int32_t[::1] terms = rows.terms
-    cdef Py_ssize_t i
-    if 16 * terms.shape[0] < rows.n_terms:  # sorting a few is quicker than a table of all
-        old_ids, rows.terms[:], n_rows = np.unique(rows.terms, return_inverse=True, return_counts=True)
-        return old_ids, n_rows
-    by_term = np.zeros(rows.n_terms, np.int32)
-    cdef int32_t[::1] table = by_term
-    with nogil:
-        for i in range(terms.shape[0]):
-            table[terms[i]] += 1
-    old_ids = np.flatnonzero(by_term)
-    n_rows = by_term[old_ids]
-    by_term[old_ids] = np.arange(len(old_ids))
-    with nogil:
-        for i in range(terms.shape[0]):
-            terms[i] = table[terms[i]]
-    return old_ids, n_rows
-
-
-def squared_lengths(rows, const float[::1] scales):
-    """Σ emphasis² · scale over the terms of each row."""
-    cdef const int64_t[::1] offsets = rows.offsets
-    cdef const int32_t[::1] terms = rows.terms
-    cdef const uint8_t[::1] emphasis = rows.emphasis
-    cdef Py_ssize_t first, last, row, i
-    cdef double total
-    result = np.empty(len(rows))
-    cdef double[::1] lengths = result
-    for first, last in row_slices(rows.offsets, SLICE):
-        with nogil:
-            for row in range(first, last):
-                total = 0
-                for i in range(offsets[row], offsets[row + 1]):
-                    total += scales[terms[i]] * (emphasis[i] * emphasis[i])
-                lengths[row] = total / (EMPHASIS_STEPS * EMPHASIS_STEPS)
-    return result
-
-
-def term_totals(rows, const double[::1] factors):
-    """For each term, Σ emphasis · factors[row] over the rows that hold it."""
-    cdef const int64_t[::1] offsets = rows.offsets
-    cdef const int32_t[::1] terms = rows.terms
-    cdef const uint8_t[::1] emphasis = rows.emphasis
-    cdef Py_ssize_t first, last, row, i
-    cdef double factor
-    result = np.zeros(rows.n_terms)
-    cdef double[::1] totals = result
-    for first, last in row_slices(rows.offsets, SLICE):
-        with nogil:
-            for row in range(first, last):
-                factor = factors[row] / EMPHASIS_STEPS
-                for i in range(offsets[row], offsets[row + 1]):
-                    totals[terms[i]] += factor * emphasis[i]
-    return result
-
-
-cdef WordVectors word_vectors_of(const int32_t[::1] row_of_word, const float[:, ::1] vectors) noexcept:
-    if vectors.shape[0] == 0 or vectors.shape[1] == 0 or row_of_word.shape[0] == 0:
-        return WordVectors(NULL, 0, NULL, 0)
-    return WordVectors(&row_of_word[0], row_of_word.shape[0], &vectors[0, 0], vectors.shape[1])
-
-
-cdef float embed(
-    WordVectors words, const int32_t* terms, const uint8_t* emphasis, Py_ssize_t size, float* out
-) noexcept nogil:
-    """Write Σ emphasis · vector over a row's plain words, at unit length. Returns the factor that scaled it."""
-    cdef const float* vectors[256 + 4]
-    cdef float[256 + 4] values
-    cdef Py_ssize_t i = 0
-    cdef int32_t row
-    cdef int n, j, k
-    cdef float length = 0
-    memset(out, 0, words.size * sizeof(float))
-    while i < size:
-        n = 0
-        while i < size and n < 256:  # gather the terms that have vectors, with no branch
-            row = words.row_of_word[min(<Py_ssize_t>terms[i], words.n_words - 1)]
-            vectors[n], values[n] = words.vectors + <Py_ssize_t>max(row, 0) * words.size, emphasis[i]
-            n += (row >= 0) & (terms[i] < words.n_words)
-            i += 1
-        for j in range(n, n + 4):
-            vectors[j], values[j] = words.vectors, 0
-        for j in range(0, n, 4):
-            for k in range(words.size):
-                out[k] += (values[j] * vectors[j][k] + values[j + 1] * vectors[j + 1][k]) + (
-                    values[j + 2] * vectors[j + 2][k] + values[j + 3] * vectors[j + 3][k]
-                )
-    for k in range(words.size):
-        length += out[k] * out[k]
-    cdef float factor = 1 / sqrtf(length) if length > 0 else 0
-    for k in range(words.size):
-        out[k] *= factor
-    return factor * EMPHASIS_STEPS
-
-
-def embed_rows(rows, row_of_word, vectors, int n_threads):
-    """Each row's unit-length sum of word vectors, and the factor that scaled it."""
-    cdef const int64_t[::1] offsets = rows.offsets
-    cdef const int32_t[::1] terms = rows.terms
-    cdef const uint8_t[::1] emphasis = rows.emphasis
-    cdef WordVectors words = word_vectors_of(row_of_word, vectors)
-    cdef Py_ssize_t first, last, row, start
-    result = np.zeros((len(rows), vectors.shape[1]), np.float32), np.zeros(len(rows), np.float32)
-    cdef float[:, ::1] sums = result[0]
-    cdef float[::1] factors = result[1]
-    n_threads = useful_threads(n_threads, terms.shape[0], 0)
-    for first, last in row_slices(rows.offsets, SLICE * <int64_t>n_threads) if words.size else ():
-        for row in prange(first, last, nogil=True, schedule="guided", num_threads=n_threads):
-            start = offsets[row]
-            if offsets[row + 1] > start:
-                factors[row] = embed(words, &terms[start], &emphasis[start], offsets[row + 1] - start, &sums[row, 0])
-    return result

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sentifast.classifier.inference._terms import renumber_terms, squared_lengths, term_totals
+from sentifast.classifier.inference._row_sums import embed_rows, renumber_terms, squared_lengths, term_totals
 from sentifast.classifier.inference.model import LinearModel
 from sentifast.classifier.inference.term_index import TermRows
 
@@ -83,7 +83,7 @@ def _by_term(
         through_vectors[has_vector] = np.einsum(
             "wk,ck->wc", embedding.vectors[row_of_word[has_vector]], embedding.weights
         )
-        routes.append((rows.embed(row_of_word, embedding.vectors, n_threads)[1], through_vectors))
+        routes.append((embed_rows(rows, row_of_word, embedding.vectors, n_threads)[1], through_vectors))
 
     logits = np.zeros((len(terms), influences[0].mixing.shape[1]))
     for factors, by_score in routes:

@@ -58,8 +58,8 @@ class Explanation:
 
 def _token_shares(uses: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Share each term's weight equally among its uses, and among the tokens of each use."""
-    shares = np.zeros(len(uses))
-    for length, column in enumerate(uses.T, 1):
+    shares = np.zeros(uses.shape[1])
+    for length, column in enumerate(uses, 1):
         ends = np.flatnonzero(np.isin(column, terms))
         used = terms.searchsorted(column[ends])
         for back in range(length):

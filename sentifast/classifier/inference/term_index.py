@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sentifast.classifier.inference._terms import EMPHASIS_UNIT, TermMaker, embed_rows
+from sentifast.classifier.inference._terms import EMPHASIS_UNIT, TermMaker
 from sentifast.runtime import resolve_threads
 from sentifast.text import Language, Reader, Reading, Tokens, Vocabulary
 from sentifast.text.ngrams import Ngrams
@@ -42,10 +42,6 @@ class TermRows:
     def csr(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The `data`, `indices` and `indptr` of a sparse matrix of emphasis, in which a plain use is 1."""
         return self.emphasis / np.float32(EMPHASIS_UNIT), self.terms, self.offsets
-
-    def embed(self, row_of_word: np.ndarray, vectors: np.ndarray, n_threads: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's Σ emphasis · vector over its plain words at unit length, and the factor that scaled it."""
-        return embed_rows(self, row_of_word, vectors, n_threads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,8 +113,8 @@ class TermIndex:
         return TermRows(*arrays, n_terms=len(self), n_tokens=np.diff(offsets))
 
     def uses(self, reading: Reading) -> np.ndarray:
-        """For one text, `uses[t, n - 1]` is the term of n words that ends at token t, or -1."""
-        uses = self.ngrams.find(reading.tokens, 1).copy()
+        """For one text, `uses[n - 1, t]` is the term of n words that ends at token t, or -1."""
+        uses = self.ngrams.find(reading.tokens, 1).T.copy()
         self.maker.negate(uses, reading.flags)
         return uses
 
