@@ -13,20 +13,20 @@ SF_INLINE int32_t SF_NAME(first_answer)(const sf_bucket *bucket, const uint64_t 
 }
 
 /* grams[i] is the n-gram of prefixes[i] and words[i], or -1. It is known only if its other part, suffixes[i], is too.
- * All buckets are requested before any is read, so that their cache misses overlap. */
+ * Buckets are requested well before they are read, so that their cache misses overlap. */
 SF_FUNCTION void SF_NAME(find_block)(sf_links links, const int32_t *prefixes, const int32_t *words,
                                      const int32_t *suffixes, ptrdiff_t size, int32_t *grams) {
-    uint32_t homes[SF_SEARCH_BLOCK];
+    uint32_t homes[SF_SEARCH_BLOCK + SF_SEARCH_AHEAD];
     uint64_t pairs[SF_SEARCH_BLOCK];
     size &= -8; /* it is a multiple of 8, and knowing so spares each loop its remainder */
     for (ptrdiff_t i = 0; i < size; i++) {
         homes[i] = sf_home(links.size, prefixes[i], words[i]) & ~((prefixes[i] | suffixes[i]) >> 31);
         pairs[i] = sf_pair(prefixes[i], words[i]);
     }
-#pragma GCC unroll 8
-    for (ptrdiff_t i = 0; i < size; i++) __builtin_prefetch(links.buckets + homes[i]);
-#pragma GCC unroll 8
+    memset(homes + size, 0, SF_SEARCH_AHEAD * sizeof *homes);
+    for (ptrdiff_t i = 0; i < SF_SEARCH_AHEAD; i++) __builtin_prefetch(links.buckets + homes[i]);
     for (ptrdiff_t i = 0; i < size; i++) {
+        __builtin_prefetch(links.buckets + homes[i + SF_SEARCH_AHEAD]);
         int32_t gram = SF_NAME(first_answer)(links.buckets + homes[i], pairs + i);
         grams[i] = __builtin_expect(gram >= SF_ABSENT, 1) ? gram : sf_search(links, homes[i], pairs[i]);
     }

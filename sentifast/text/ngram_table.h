@@ -1,10 +1,11 @@
 /* A hash table of n-grams, with the loops of ngram_search.h for the instruction set chosen at run time. */
 #include <stdint.h>
+#include <string.h>
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-enum { SF_PLACES = 5, SF_SEARCH_BLOCK = 64 };
+enum { SF_PLACES = 5, SF_SEARCH_BLOCK = 512, SF_SEARCH_AHEAD = 24 };
 /* What a bucket answers if none of its first four places matches. */
 enum { SF_ABSENT = -1, SF_TRY_LAST_PLACE = -2, SF_TRY_NEXT_BUCKET = -3 };
 

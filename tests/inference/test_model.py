@@ -11,7 +11,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from sentifast import runtime
-from sentifast.classifier.inference import Embedding, LinearModel, Prior, TermTable, unigram_model
+from sentifast.classifier.inference import Embedding, LinearModel, Prior, TermIndex, TermTable, unigram_model
 from sentifast.text import ENGLISH, encode
 
 
@@ -157,6 +157,24 @@ def test_a_lexicon_as_a_model():
 def test_unsound_numbers_are_refused(random_model, change):
     with pytest.raises(ValueError, match="classifier's"):
         replace(random_model(), **change)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_narrow_weights_must_be_finite(random_model, value):
+    model = random_model().narrowed()
+    with pytest.raises(ValueError, match="finite float16"):
+        replace(model, weights=np.vstack([model.weights[1:], np.float16([value])]))
+
+
+@pytest.mark.parametrize("isa", range(len(runtime.supported_instruction_sets())))
+def test_phrases_are_found_as_they_were_learnt(random_texts, isa, monkeypatch):
+    """So many phrases fill some buckets of the hash table, and the long text spans several blocks."""
+    monkeypatch.setattr(runtime, "isa", isa)
+    tokens = encode([*random_texts(500, n_words=300), "", " ".join(random_texts(100))], punctuation=True)
+    index, learnt = TermIndex.learn(tokens, [1, 1, 2], ENGLISH, 1)
+    found = index.rows(tokens)
+    for name in ("offsets", "terms", "emphasis"):
+        np.testing.assert_array_equal(getattr(found, name), getattr(learnt, name))
 
 
 def test_a_prior_must_fit(random_model):

@@ -59,6 +59,7 @@ cdef class Scorer:
     cdef NgramTable phrases
     cdef TermMaker maker
     cdef const uint8_t[::1] table  # a row for each term: its weights and then its scale
+    cdef Py_ssize_t row_bytes
     cdef bint half
     cdef int n_scores, isa
     cdef const double[::1] bias, unknown_logits
@@ -76,7 +77,7 @@ cdef class Scorer:
         table = np.zeros((n_terms + SPARE_ROWS, self.n_scores + 1), model.weights.dtype)
         table[:n_terms, :self.n_scores], table[:n_terms, self.n_scores] = model.weights, model.scales
         self.table, self.half = table.ravel().view(np.uint8), table.dtype == np.float16
-        self.isa = runtime.isa
+        self.row_bytes, self.isa = table.strides[0], runtime.isa
         self.bias, self.unknown_logits = model.bias, model.unknown_logits
         self.length_floor = model.length_floor * (EMPHASIS_STEPS * EMPHASIS_STEPS)
         self.least_known_share = model.least_known_share
@@ -122,7 +123,9 @@ cdef class Scorer:
 
         self.phrases.fill(columns, document.ids)
         negate(numbering, columns, document.flags)
-        cdef Py_ssize_t n_terms = keep_last_uses(numbering, columns, document.weights, workspace.seen, terms, emphasis)
+        cdef Py_ssize_t n_terms = keep_last_uses(
+            numbering, columns, document.weights, workspace.seen, terms, emphasis, &self.table[0], self.row_bytes
+        )
         sf_weight_sums(self.isa, <const char*>&self.table[0], self.n_scores, self.half, terms, emphasis, n_terms, sums)
         cdef double squared_length = self.length_floor + sums[self.n_scores]
         cdef double factor = 1 / sqrt(squared_length) if squared_length > 0 else 0

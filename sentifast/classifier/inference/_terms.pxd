@@ -22,5 +22,5 @@ cdef class TermMaker:
 cdef void negate(const Numbering* numbering, GramColumns columns, const uint8_t* flags) noexcept nogil
 cdef Py_ssize_t keep_last_uses(
     const Numbering* numbering, GramColumns columns, const float* token_weights, uint8_t* seen, int32_t* terms,
-    uint8_t* emphasis,
+    uint8_t* emphasis, const uint8_t* table, Py_ssize_t row_bytes,
 ) noexcept nogil

@@ -6,7 +6,7 @@ from cython.parallel cimport prange, threadid
 from libc.stdint cimport UINT8_MAX, UINT64_MAX, int64_t, uint64_t
 from libc.string cimport memmove, memset
 
-from sentifast.text._base cimport lowest_bit
+from sentifast.text._base cimport lowest_bit, prefetch
 from sentifast.text._ngram_table cimport COLUMN_STEP, columns_bytes, columns_in
 from sentifast.text._reader cimport NEGATED
 
@@ -31,11 +31,11 @@ EMPHASIS_UNIT = EMPHASIS_STEPS
 cdef void negate(const Numbering* numbering, GramColumns columns, const uint8_t* flags) noexcept nogil:
     """Give each negated word of one text its second id, and drop the phrases that it starts."""
     cdef int32_t* grams = columns.grams
-    cdef int32_t first_negated = numbering.first_negated, is_negated
+    cdef int32_t first_negated = numbering.first_negated, step
     cdef Py_ssize_t token, column
     for token in range(columns.n_tokens):
-        is_negated = flags[token] & NEGATED != 0
-        grams[token] += first_negated & -(is_negated & (grams[token] >= 0))
+        step = first_negated & ~(grams[token] >> 31)  # an unknown word stays -1
+        grams[token] += step & -<int32_t>(flags[token] & NEGATED != 0)
     for column in range(1, columns.width):
         grams = columns.grams + column * columns.stride + column  # by the token at which each phrase starts
         for token in range(columns.n_tokens - column):
@@ -75,6 +75,8 @@ cdef Py_ssize_t keep_last_uses(
     uint8_t* seen,  # a flag for -1 and then one for each term, which are clear before and after
     int32_t* terms,  # OUT, with room for all of the n-grams
     uint8_t* emphasis,  # OUT, beside them
+    const uint8_t* table,  # whose row for each term is requested from memory meanwhile, or NULL
+    Py_ssize_t row_bytes,
 ) noexcept nogil:
     """List a text's distinct terms and return their number. Each has the emphasis of its last use's last token."""
     cdef Py_ssize_t n_tokens = columns.n_tokens, start = (n_tokens - 1) // BLOCK * BLOCK, n_terms = 0, size, column, i
@@ -94,6 +96,7 @@ cdef Py_ssize_t keep_last_uses(
             while is_new:
                 i = lowest_bit(is_new)
                 is_new &= is_new - 1
+                prefetch(table + block[i] * row_bytes)
                 terms[n_terms], emphasis[n_terms] = block[i], values[i]
                 n_terms += 1
         start -= BLOCK
@@ -147,7 +150,7 @@ cdef class TermMaker:
                     negate(&self.numbering, columns, &flags[start])
                     offsets[row + 1] = keep_last_uses(
                         &self.numbering, columns, &token_weights[start], &seen[threadid(), 0],
-                        &terms[start * width], &emphasis[start * width],
+                        &terms[start * width], &emphasis[start * width], NULL, 0,
                     )
             with nogil:  # close the gaps between the rows, and turn their sizes into offsets
                 for row in range(first, last):

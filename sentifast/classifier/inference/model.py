@@ -13,10 +13,17 @@ from sentifast.classifier.inference.term_index import TermIndex
 from sentifast.text import Tokenizer
 
 MAX_PRIORS = 16  # in a chain, each the prior of the one before
+FLOAT16_EXPONENT = 0x7C00  # these bits are all set in infinity and NaN
 
 # bench/tune/pruning.py shows what pruning costs. A smaller model would not repay the time that it adds to a fit.
 MANY_PHRASE_WEIGHTS = 2_000_000
 KEPT_SHARE = 0.5
+
+
+def _is_finite(array: np.ndarray) -> bool:
+    if array.dtype == np.float16:  # NumPy would convert them one by one
+        return bool((array.view(np.uint16) & FLOAT16_EXPONENT).max(initial=0) < FLOAT16_EXPONENT)
+    return bool(np.isfinite(array).all())
 
 
 def _require_array(owner: Any, name: str, dtype: DTypeLike, shape: tuple[int, ...]) -> None:
@@ -24,7 +31,7 @@ def _require_array(owner: Any, name: str, dtype: DTypeLike, shape: tuple[int, ..
     array = np.asarray(getattr(owner, name))
     if array.shape == shape and np.can_cast(array.dtype, dtype, "same_kind"):
         array = np.ascontiguousarray(array, dtype)
-        if np.isfinite(array).all():
+        if _is_finite(array):
             object.__setattr__(owner, name, array)
             return
     raise ValueError(f"the classifier's {name} must be finite {np.dtype(dtype)} of shape {shape}")

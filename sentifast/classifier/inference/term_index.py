@@ -75,7 +75,7 @@ class TermIndex:
         curve: np.ndarray = VERDICT_CURVE,
     ) -> tuple[Self, TermRows]:
         """Every word, the pairs seen `min_counts[0]` times and so on; and the rows of these texts."""
-        reading = Reader.learn(language, tokens).read(tokens, n_threads=n_threads)
+        reading = Reader.learn(language, tokens).read(tokens, n_threads=n_threads, details=False)
         ngrams, grams = Ngrams.learn(reading.tokens, min_counts, n_threads)
         # Lists of tokens may have had no marks, and then those of a raw text would only break its phrases.
         has_marks = any(mark in tokens.words for mark in string.punctuation if mark not in "!?")
@@ -103,7 +103,7 @@ class TermIndex:
     def rows(self, texts: Any, n_threads: int | None = None) -> TermRows:
         """The rows of texts, lists of tokens or any `Tokens`."""
         n_threads = resolve_threads(n_threads)
-        reading = self.reader.read(texts, n_threads=n_threads)
+        reading = self.reader.read(texts, n_threads=n_threads, details=False)
         return self._rows(reading, self.ngrams.find(reading.tokens, n_threads), n_threads)
 
     def _rows(self, reading: Reading, grams: np.ndarray, n_threads: int) -> TermRows:
