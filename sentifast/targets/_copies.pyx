@@ -9,15 +9,18 @@ pairs for that, so texts also match by their *core*: what is left when very comm
 import numpy as np
 
 from cython.parallel cimport prange
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from sentifast.text._base cimport mix, prefetch
 from sentifast.text._table cimport Span, WordTable, spelling
 
 
 cdef enum:
+    BUCKET_BITS = 5
     BUCKETS = 32  # bytes in a sketch
+    NO_PAIR = 0x7FFFFFFF
     END_PAIRS = 4  # pairs in the key of a text's start, and of its end
+    MARK = 0  # the hash of a punctuation mark
     MIN_SHARED = 2
     AMPLE_SHARED = 6
     AHEAD = 8  # rows whose slots are requested from memory before they are read
@@ -36,8 +39,8 @@ cdef enum:  # bits of `commonness`
 SKETCH_SIZE, N_KEYS, N_EXACT_KEYS = BUCKETS, KEYS, EXACT_KEYS
 COMMON_PAIR, COMMON_WORD = PAIR_BIT, WORD_BIT
 
-cdef uint64_t ODD = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
-cdef uint64_t MARK = 0  # the hash of a punctuation mark
+cdef extern from *:
+    const uint64_t ODD "0x9E3779B97F4A7C15u"  # 2⁶⁴ over the golden ratio
 
 
 def hash_words(WordTable words):
@@ -65,27 +68,32 @@ cdef inline uint64_t scramble(uint64_t value) noexcept nogil:
     return value ^ (value >> 32)
 
 
-cdef inline uint32_t pair_hash(uint64_t first, uint64_t second) noexcept nogil:
-    return ((first * 3 + second) * ODD) >> 32
+cdef inline int32_t pair_hash(uint64_t first, uint64_t second) noexcept nogil:
+    return ((first * 3 + second) * ODD) >> 33
 
 
 cdef inline uint64_t word_hash(const uint64_t[::1] hashes, int32_t word) noexcept nogil:
     return hashes[min(<Py_ssize_t><uint32_t>word, hashes.shape[0] - 1)]
 
 
-def hash_texts(const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes):
+cdef inline uint64_t hash_text(
+    const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words
+) noexcept nogil:
+    cdef uint64_t whole = 1, word
+    cdef Py_ssize_t i
+    for i in range(n_ids):
+        word = hashes[min(<uint32_t>ids[i], n_words)]
+        whole = whole if word == MARK else scramble(whole + word)
+    return whole
+
+
+def hash_texts(const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes, int n_threads):
     """A hash of each text's words, in their order."""
     result = np.empty(offsets.shape[0] - 1, np.uint64)
     cdef uint64_t[::1] out = result
-    cdef Py_ssize_t row, i
-    cdef uint64_t whole, word
-    with nogil:
-        for row in range(out.shape[0]):
-            whole = 1
-            for i in range(offsets[row], offsets[row + 1]):
-                word = word_hash(hashes, ids[i])
-                whole = whole if word == MARK else scramble(whole + word)
-            out[row] = whole
+    cdef Py_ssize_t row
+    for row in prange(out.shape[0], nogil=True, schedule="guided", num_threads=n_threads):
+        out[row] = hash_text(&ids[0] + offsets[row], offsets[row + 1] - offsets[row], &hashes[0], hashes.shape[0] - 1)
     return result
 
 
@@ -110,52 +118,57 @@ cdef inline bint is_filler(uint64_t word, const uint8_t* commonness, uint32_t ma
     return word == MARK or commonness[pair_hash(MARK, word) & mask] & WORD_BIT
 
 
+cdef inline int32_t lowest_above(const int32_t* pairs, int32_t floor) noexcept nogil:
+    cdef int32_t lowest = NO_PAIR
+    cdef int i
+    for i in range(BUCKETS):
+        lowest = min(lowest, pairs[i] | (NO_PAIR & -(pairs[i] <= floor)))
+    return lowest
+
+
 cdef void describe(
     const int32_t* ids, Py_ssize_t n_ids, const uint64_t* hashes, uint32_t n_words,
     const uint8_t* commonness, uint32_t mask, uint64_t* keys, uint8_t* sketch,
 ) noexcept nogil:
-    """Write one text's keys, 0 for one that it lacks, and its sketch: a byte of the lowest pair in each bucket."""
-    cdef uint32_t[BUCKETS] lowest
-    cdef uint32_t pair, first = UINT32_MAX, second = UINT32_MAX, third = UINT32_MAX
-    cdef uint64_t word, previous = MARK, whole = 1, core = 0, start = 0, end = 0
+    """Write a text's keys, 0 for one that it lacks, and its sketch: a byte of each bucket's lowest pair."""
+    cdef int32_t[BUCKETS] lowest
+    cdef int32_t pair, first, second, third
+    cdef uint64_t word, previous = MARK, core = 0, start = 0, end = 0
     cdef Py_ssize_t i, n_pairs = 0, core_start = 0, core_end = n_ids
     while core_start < core_end and is_filler(hashes[min(<uint32_t>ids[core_start], n_words)], commonness, mask):
         core_start += 1
     while core_start < core_end and is_filler(hashes[min(<uint32_t>ids[core_end - 1], n_words)], commonness, mask):
         core_end -= 1
     for i in range(BUCKETS):
-        lowest[i] = UINT32_MAX
+        lowest[i] = NO_PAIR
     for i in range(n_ids):
         word = hashes[min(<uint32_t>ids[i], n_words)]
         if word == MARK:
             continue
-        whole = scramble(whole + word)
-        core = scramble(core + word) if core_start <= i < core_end else core
+        core = core * ODD + word if core_start <= i < core_end else core
         pair = pair_hash(previous, word)
         if previous != MARK and not commonness[pair & mask] & PAIR_BIT:
-            lowest[pair % BUCKETS] = min(lowest[pair % BUCKETS], pair)
+            lowest[pair & (BUCKETS - 1)] = min(lowest[pair & (BUCKETS - 1)], pair)
             end = (end << (64 // END_PAIRS)) + pair  # older pairs are shifted out
             n_pairs += 1
             start = end if n_pairs <= END_PAIRS else start
         previous = word
     for i in range(BUCKETS):
-        pair = lowest[i]
-        sketch[i] = 0 if pair == UINT32_MAX else max(<uint8_t>(pair // BUCKETS), 1)
-        third = min(third, max(second, pair))
-        second = min(second, max(first, pair))
-        first = min(first, pair)
-    keys[WHOLE] = whole
-    keys[CORE] = core
+        sketch[i] = max(<uint8_t>(lowest[i] >> BUCKET_BITS), <uint8_t>1) & -(lowest[i] != NO_PAIR)
+    first = lowest_above(lowest, -1)
+    second = lowest_above(lowest, first)
+    third = lowest_above(lowest, second)
+    keys[CORE] = mix(core)
     keys[START] = mix(start) if n_pairs >= END_PAIRS else 0
     keys[END] = mix(end) if n_pairs >= END_PAIRS else 0
-    keys[LOWEST] = mix(<uint64_t>first << 32 | second) if second != UINT32_MAX else 0
-    keys[LOWEST + 1] = mix(<uint64_t>first << 32 | third) if third != UINT32_MAX else 0
-    keys[LOWEST + 2] = mix(<uint64_t>second << 32 | third) if third != UINT32_MAX else 0
+    keys[LOWEST] = mix(<uint64_t>first << 32 | second) if second != NO_PAIR else 0
+    keys[LOWEST + 1] = mix(<uint64_t>first << 32 | third) if third != NO_PAIR else 0
+    keys[LOWEST + 2] = mix(<uint64_t>second << 32 | third) if third != NO_PAIR else 0
 
 
 def describe_texts(
     const int32_t[::1] ids, const int64_t[::1] offsets, const uint64_t[::1] hashes, const uint8_t[::1] commonness,
-    uint64_t[:, ::1] keys,  # OUT (texts, N_KEYS)
+    uint64_t[:, ::1] keys,  # OUT (texts, N_KEYS), but for the first column
     uint8_t[:, ::1] sketches,  # OUT (texts, SKETCH_SIZE)
     int n_threads,
 ):
@@ -207,15 +220,16 @@ def match(
 ):
     """Only a group's first text is filed by its pairs, so a chain of small changes cannot join unlike texts."""
     cdef Py_ssize_t at, row, other, k
-    cdef uint32_t* slot
+    cdef uint32_t* found[KEYS]
     with nogil:
         for at in range(keys.shape[0]):
             for k in range(KEYS):
                 prefetch(&slots[home(keys[min(at + AHEAD, keys.shape[0] - 1), k], slots.shape[0])])
+                found[k] = slot_of(slots, keys[at, k], row_mask)
             row = first_row + at
             originals[row] = groups[row] = row
             for k in range(KEYS):
-                other = <Py_ssize_t>(slot_of(slots, keys[at, k], row_mask)[0] & row_mask) - 1 if keys[at, k] else -1
+                other = <Py_ssize_t>(found[k][0] & row_mask) - 1 if keys[at, k] else -1
                 if other < 0:
                     continue
                 if k < EXACT_KEYS and exact[other, k] == exact[row, k]:
@@ -226,5 +240,6 @@ def match(
                     break
             for k in range(KEYS if groups[row] == row else EXACT_KEYS if originals[row] == row else 0):
                 if keys[at, k]:
-                    slot = slot_of(slots, keys[at, k], row_mask)
-                    slot[0] = (<uint32_t>keys[at, k] & ~row_mask) | <uint32_t>(row + 1)
+                    if found[k][0] & row_mask == row + 1:  # another of its keys has just taken this slot
+                        found[k] = slot_of(slots, keys[at, k], row_mask)
+                    found[k][0] = (<uint32_t>keys[at, k] & ~row_mask) | <uint32_t>(row + 1)

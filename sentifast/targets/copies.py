@@ -1,6 +1,6 @@
 """Copies and near-copies of a text, which must share a fold and count as one text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from sentifast.text import Tokens
 SURVEYED_TEXTS = 2000  # tell which words and pairs of words are common
 COMMON_WORD_SHARE, COMMON_PAIR_SHARE, MIN_COMMON_COUNT = 0.15, 0.02, 12
 N_COUNTERS = 1 << 17
-SLOTS_PER_KEY = 1.5
+SLOTS_PER_KEY = 2
 BLOCK_ROWS = 1 << 14  # described at a time, so that their keys stay in the cache and Ctrl-C is heard
 MIN_PARALLEL_TOKENS = 1 << 15
 
@@ -62,25 +62,34 @@ def find_copies(tokens: Tokens, n_threads: int = 1) -> Copies:
 
 def find_copies_in_parts(parts: Callable[[], Iterable[Tokens]], n_rows: int, n_threads: int = 1) -> Copies:
     """The same for `n_rows` texts that need not fit in memory. Each call of `parts` gives them in order."""
-    hasher = _WordHasher()
-    commonness = _survey(parts, hasher)
+    hasher, hashes = _WordHasher(), np.empty(n_rows, np.uint64)
+    for rows, part, offsets, threads in _blocks(parts(), n_threads):
+        hashes[rows] = _copies.hash_texts(part.ids, offsets, hasher(part), threads)
+    commonness = _survey(parts(), hashes, hasher)
+
     sketches = np.empty((n_rows, _copies.SKETCH_SIZE), np.uint8)
     exact = np.empty((n_rows, _copies.N_EXACT_KEYS), np.uint32)
-    slots = np.zeros(int(SLOTS_PER_KEY * _copies.N_KEYS * n_rows) + 1, np.uint32)
+    slots = np.zeros(SLOTS_PER_KEY * _copies.N_KEYS * n_rows + 1, np.uint32)
     row_mask = (1 << n_rows.bit_length()) - 1
     copies = Copies(np.empty(n_rows, np.int32), np.empty(n_rows, np.int32), exact[:, 0])
+    for rows, part, offsets, threads in _blocks(parts(), n_threads):
+        keys = np.empty((len(offsets) - 1, _copies.N_KEYS), np.uint64)
+        keys[:, 0] = hashes[rows]
+        _copies.describe_texts(part.ids, offsets, hasher(part), commonness, keys, sketches[rows], threads)
+        exact[rows] = keys[:, : _copies.N_EXACT_KEYS]
+        _copies.match(keys, rows.start, sketches, exact, slots, row_mask, copies.originals, copies.groups)
+    return copies
+
+
+def _blocks(parts: Iterable[Tokens], n_threads: int) -> Iterator[tuple[slice, Tokens, np.ndarray, int]]:
+    """Each block's rows among all, its part, its offsets in that part, and the threads that it is worth."""
     first_row = 0
-    for part in parts():
+    for part in parts:
         for start in range(0, len(part), BLOCK_ROWS):
             offsets = part.offsets[start : start + BLOCK_ROWS + 1]
-            block = slice(first_row, first_row + len(offsets) - 1)
-            keys = np.empty((len(offsets) - 1, _copies.N_KEYS), np.uint64)
-            threads = n_threads if offsets[-1] - offsets[0] >= MIN_PARALLEL_TOKENS else 1
-            _copies.describe_texts(part.ids, offsets, hasher(part), commonness, keys, sketches[block], threads)
-            exact[block] = keys[:, : _copies.N_EXACT_KEYS]
-            _copies.match(keys, first_row, sketches, exact, slots, row_mask, copies.originals, copies.groups)
-            first_row = block.stop
-    return copies
+            rows = slice(first_row, first_row + len(offsets) - 1)
+            yield rows, part, offsets, n_threads if offsets[-1] - offsets[0] >= MIN_PARALLEL_TOKENS else 1
+            first_row = rows.stop
 
 
 class _WordHasher:
@@ -105,18 +114,14 @@ def _lowest_distinct(hashes: np.ndarray) -> np.ndarray:
         share *= 4
 
 
-def _survey(parts: Callable[[], Iterable[Tokens]], hasher: _WordHasher) -> np.ndarray:
+def _survey(parts: Iterable[Tokens], hashes: np.ndarray, hasher: _WordHasher) -> np.ndarray:
     """Flag, by hash, the words and pairs that are in many texts. A shared disclaimer must not make texts alike."""
-    hashes = [_copies.hash_texts(part.ids, part.offsets, hasher(part)) for part in parts()]
-    surveyed = _lowest_distinct(np.concatenate([np.empty(0, np.uint64), *hashes]))
-    part_ends = np.cumsum([len(part) for part in hashes])
-    surveyed_rows = [
-        surveyed[(end - len(part) <= surveyed) & (surveyed < end)] - (end - len(part))
-        for part, end in zip(hashes, part_ends, strict=True)
-    ]
+    surveyed, first_row = np.sort(_lowest_distinct(hashes)), 0
     word_counts, pair_counts = np.zeros((2, N_COUNTERS), np.int32)
-    for part, rows in zip(parts(), surveyed_rows, strict=True):
+    for part in parts:
+        rows = surveyed[(first_row <= surveyed) & (surveyed < first_row + len(part))] - first_row
         _copies.count_words_and_pairs(part.ids, part.offsets, hasher(part), rows, word_counts, pair_counts)
+        first_row += len(part)
     by_chance = 2 * int(pair_counts.sum()) // N_COUNTERS  # very long texts fill every counter
     common_pairs = pair_counts > by_chance + max(int(COMMON_PAIR_SHARE * len(surveyed)), MIN_COMMON_COUNT)
     common_words = word_counts > max(int(COMMON_WORD_SHARE * len(surveyed)), MIN_COMMON_COUNT)

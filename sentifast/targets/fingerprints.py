@@ -13,7 +13,7 @@ MAX_FINGERPRINTS = 50_000
 
 def hash_texts(tokens: Tokens) -> np.ndarray:
     """A 64-bit hash of each text's words, with no regard to case or punctuation."""
-    return _copies.hash_texts(tokens.ids, tokens.offsets, _copies.hash_words(tokens.words))
+    return _copies.hash_texts(tokens.ids, tokens.offsets, _copies.hash_words(tokens.words), 1)
 
 
 @dataclass(frozen=True, eq=False)
