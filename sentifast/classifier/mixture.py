@@ -9,7 +9,7 @@ import numpy as np
 from sentifast.classifier.calibration import Expectation, HeldOut, Mixing, best_classes, calibrate, logits_of_shares
 from sentifast.classifier.examples import NEVER_HELD_OUT, TrainingSet
 from sentifast.classifier.inference import LinearModel
-from sentifast.classifier.members.bayes import NegatedBayes, TermBayes, WordBayes
+from sentifast.classifier.members.bayes import bayes_members
 from sentifast.classifier.members.member import Member, TermWeights, unseen_rows
 from sentifast.classifier.members.phrases import phrase_member, usable_texts
 from sentifast.classifier.members.prior import Mix, PriorMember
@@ -23,7 +23,7 @@ from sentifast.runtime import blas_threads, even_slices, map_in_threads, require
 from sentifast.text import Language, Tokens
 from sentifast.vectors import WordVectors
 
-BYTES_PER_WEIGHT = 24  # for each term, class and subset, while the members are fitted
+BYTES_PER_WEIGHT = 28  # for each term, class and subset, while the members are fitted
 BLOCK_WEIGHTS = 1 << 16  # are folded at a time, so that they stay in the processor's cache
 
 
@@ -102,7 +102,7 @@ def fit_mixture(
 def _members(terms: Terms, vectors: WordVectors | None, prior: PriorMember | None, settings: Settings) -> list[Member]:
     """The slowest come first, so that the threads finish together."""
     rows = next(iter(terms.labelled)).rows
-    members = [*svm_members(terms.labelled, settings.cost, settings.seed), TermBayes(), WordBayes(), NegatedBayes()]
+    members = svm_members(terms.labelled, settings.cost, settings.seed) + bayes_members(terms.index, terms.labelled)
     if vectors is not None:
         members.append(word_member(rows, terms.index, vectors, settings.n_threads))
     if terms.unlabeled is not None:

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from sentifast.classifier.examples import Examples, TrainingSet
-from sentifast.classifier.inference import TermIndex, TermRows
+from sentifast.classifier.inference import FLAT_CURVE, VERDICT_CURVE, TermIndex, TermRows
 from sentifast.classifier.members.subset import LabelledTerms, TermShard
 from sentifast.text import Language, Tokens, Vocabulary, encode
 
@@ -17,6 +17,7 @@ MAX_MIN_COUNT = 5
 MAX_MIN_COUNT_FOR_CLASSES = 3  # each class adds a weight to every term, so with many the count rises sooner
 LEAST_LONG_COUNT = 2  # for phrases of three words or more
 
+LEAST_TOKENS_FOR_VERDICT = 50  # in the mean text. A sentence or two has no ending that sums it up
 SURVEYED_TOKENS = 12_000_000  # of a long stream, from which its terms are learnt
 MIN_SURVEYED_COUNT = 3  # the rest of the stream will meet such a phrase again
 LEAST_WEIGHT = 1e-20  # of a row, so that the SVM can divide by it
@@ -51,7 +52,8 @@ def learn_terms(
     corpus = reduce(Tokens.extend, surveyed if unlabeled is None else [*surveyed, unlabeled])
     least = _min_count(len(corpus.ids), n_classes) if len(surveyed) == len(training.shards) else MIN_SURVEYED_COUNT
     corpus = _over_own_words(corpus, more_words, n_threads)
-    index, corpus_rows = TermIndex.learn(corpus, _by_length(least, max_ngram), language, n_threads)
+    curve = VERDICT_CURVE if n_tokens >= LEAST_TOKENS_FOR_VERDICT * n_rows else FLAT_CURVE
+    index, corpus_rows = TermIndex.learn(corpus, _by_length(least, max_ngram), language, n_threads, curve)
     starts = np.cumsum([0, *map(len, surveyed)])
 
     def shards(all_examples: Iterator[Examples]) -> Iterator[TermShard]:

@@ -1,10 +1,13 @@
-"""Naive Bayes on the presence of terms, in three forms whose worth differs from task to task."""
+"""Naive Bayes on the presence of terms, in several forms whose worth differs from task to task."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sentifast.classifier.calibration import Expectation
+from sentifast.classifier.inference import TermIndex
 from sentifast.classifier.members.member import Member, TermWeights
-from sentifast.classifier.members.subset import Subset
+from sentifast.classifier.members.subset import LabelledTerms, Subset
 from sentifast.text.weighting import log_count_ratio
 
 # Naive Bayes is as good as the SVM on sentences and poor on essays, so its part falls with the terms of a text.
@@ -12,8 +15,16 @@ MAX_SLOPE = 0.5
 SLOPE_TIMES_TERMS = 35
 RELATIVE_SPREAD = 0.6
 
-WORD_COUNT_FACTOR = 3  # makes the smoothing that much lighter: a rare word is better evidence than a rare phrase
+WORD_COUNT_FACTOR = 3  # a rare word is better evidence than a rare phrase
+STRICT_COUNT_FACTOR = 7  # for words and pairs, which the mix can prefer if the labels are clean
 NEGATED_SLOPE, NEGATED_SPREAD = -0.3, 0.7
+
+
+def bayes_members(index: TermIndex, labelled: LabelledTerms) -> list[Member]:
+    members = [TermBayes(), ShortTermBayes(index.n_words, WORD_COUNT_FACTOR), NegatedBayes()]
+    if labelled.suits_strict_members:
+        members.append(ShortTermBayes(index.ngrams.first_id(3), STRICT_COUNT_FACTOR, is_second=True))
+    return members
 
 
 def _expectation(subset: Subset) -> Expectation:
@@ -31,20 +42,28 @@ class TermBayes(Member):
         return TermWeights(subset.ratios, np.zeros(len(targets)))
 
 
-class WordBayes(Member):
-    """On the plain words, which the phrases would otherwise outnumber."""
+@dataclass(frozen=True)
+class ShortTermBayes(Member):
+    """On the first `n_terms` terms, such as the words, which longer phrases would otherwise outnumber.
+
+    Counts are multiplied by `count_factor`, which makes the smoothing that much lighter.
+    """
+
+    n_terms: int
+    count_factor: int
+    is_second: bool = False
 
     def expectation(self, subset: Subset) -> Expectation:
-        return _expectation(subset)
+        return replace(_expectation(subset), slope=0.0) if self.is_second else _expectation(subset)
 
     def fit(self, subset: Subset, targets: range) -> TermWeights:
-        counts, sizes = WORD_COUNT_FACTOR * subset.word_counts, subset.class_sizes
+        counts, sizes = self.count_factor * subset.counts[:, : self.n_terms], subset.class_sizes
         everywhere = counts.sum(axis=0)
         ratios = [
             log_count_ratio(counts[target], everywhere - counts[target], sizes[target], sizes.sum() - sizes[target])
             for target in targets
         ]
-        return TermWeights(np.array(ratios), np.zeros(len(targets)), np.arange(subset.labelled.n_words))
+        return TermWeights(np.array(ratios), np.zeros(len(targets)), np.arange(self.n_terms))
 
 
 class NegatedBayes(Member):

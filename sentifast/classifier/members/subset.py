@@ -16,6 +16,10 @@ from sentifast.text.weighting import WEIGHTINGS, log_count_ratio
 LEAST_SCALE = 0.3  # a term that is even between the classes can still matter beside others
 LENGTH_FLOOR = LEAST_SCALE**2  # as if every text held one more term that is even
 
+# Clean labels repay members that trust them more. Those are tried where there are rows enough to tell, and little work.
+LEAST_STRICT_ROWS = 1000
+MAX_STRICT_WORK = 4_000_000  # the terms of all rows, times the classes
+
 
 class TermShard(NamedTuple):
     rows: TermRows
@@ -43,6 +47,10 @@ class LabelledTerms:
         return self.store.fetch(self.shards)
 
     @property
+    def suits_strict_members(self) -> bool:
+        return self.n_rows >= LEAST_STRICT_ROWS and self.n_rows * self.terms_per_row * self.n_classes <= MAX_STRICT_WORK
+
+    @property
     def targets(self) -> range:
         """The classes that get a score: all of them, or just the second of two."""
         return range(1 if self.n_classes == 2 else 0, self.n_classes)
@@ -55,7 +63,7 @@ class Subset:
 
     Attributes:
         class_sizes: The weight of each class's rows.
-        word_counts: The weight of each class's rows that hold each word.
+        counts: The weight of each class's rows that hold each term, or 0 for a term that is too rare.
         ratios: Naive Bayes's log-count ratio for each target and term.
         scales: The square of what each term counts for, for each target. It is 0 for a term that is too rare.
         length_scales: A row's length is √(LENGTH_FLOOR + Σ emphasis² · length_scales).
@@ -66,38 +74,36 @@ class Subset:
         self, labelled: LabelledTerms, fold: int | None, weighting: str, has_vector: np.ndarray, n_threads: int
     ) -> None:
         self.labelled, self.fold = labelled, fold
-        counts = self._count_terms(n_threads)
-        self.word_counts = counts[:, : labelled.n_words].copy()
-        self._weigh_terms(counts, weighting, n_threads)
+        self._count_terms(n_threads)
+        self._weigh_terms(weighting, n_threads)
         self.length_scales = np.maximum(self.scales.mean(axis=0), has_vector * np.float32(LEAST_SCALE**2))
         self.factors = [self._factors(shard.rows, n_threads) for shard in labelled]
 
-    def _count_terms(self, n_threads: int) -> np.ndarray:
-        """The weight of the rows that hold each term, by class."""
+    def _count_terms(self, n_threads: int) -> None:
         n_classes = self.labelled.n_classes
-        counts = np.zeros((n_classes, len(self.labelled.least_rows)), np.float32)
+        self.counts = np.zeros((n_classes, len(self.labelled.least_rows)), np.float32)
         self.class_sizes = np.zeros(n_classes)
 
         def count(shard: TermShard, rows: np.ndarray, label: int) -> None:
             self.class_sizes[label] += shard.weights[rows].sum(dtype=float)
-            count_terms(shard.rows, rows, shard.weights, counts[label])
+            count_terms(shard.rows, rows, shard.weights, self.counts[label])
 
         for shard in self.labelled:
             rows = shard.outside(self.fold)
             by_class = enumerate(rows_by_class(shard.labels[rows]))
             map_in_threads(count, [(shard, rows[places], label) for label, places in by_class], n_threads)
-        return counts
 
-    def _weigh_terms(self, counts: np.ndarray, weighting: str, n_threads: int) -> None:
+    def _weigh_terms(self, weighting: str, n_threads: int) -> None:
         targets = self.labelled.targets
-        everywhere = counts.sum(axis=0)
+        everywhere = self.counts.sum(axis=0)
         is_used = (everywhere > self.labelled.least_rows - 1).astype(np.float32)
         everywhere *= is_used
+        self.counts *= is_used
         self.ratios = np.empty((len(targets), len(is_used)), np.float32)
         self.scales = np.empty_like(self.ratios)
 
         def weigh(position: int, target: int) -> None:
-            inside, n_inside = counts[target] * is_used, self.class_sizes[target]
+            inside, n_inside = self.counts[target], self.class_sizes[target]
             sides = inside, everywhere - inside, n_inside, self.class_sizes.sum() - n_inside
             self.ratios[position] = log_count_ratio(*sides)
             scale = self.ratios[position] if weighting == "naive_bayes" else WEIGHTINGS[weighting](*sides)

@@ -18,10 +18,7 @@ CONSTANT = 0.2  # the feature behind the bias; a long one that all rows share wo
 # among very many such texts.
 TERMS_PER_COST, MAX_COST = 600, 2.0
 SHORT_TEXT_COSTS, SHORT_TEXT_ROWS = (0.3, 0.1), (10_000, 50_000)
-
-# Clean labels repay a higher cost. Where a second SVM takes little time, the mix chooses between the two.
-STRICT_COST = 2.0
-STRICT_ROWS, STRICT_TERMS = 1000, 4_000_000  # the least rows, and the most terms in all of them for all classes
+STRICT_COST = 2.0  # of a second SVM, which the mix can prefer if the labels are clean
 
 MAX_MIXED_CLASSES = 12  # up to these, a class may draw on the others' scores, as neighbouring star ratings should
 LANES = (4, 8, 16)  # floats in a register, for each of runtime.INSTRUCTION_SETS
@@ -93,8 +90,7 @@ def svm_members(labelled: LabelledTerms, cost: float | None, seed: int) -> list[
         return [Svm(cost, seed)]
     least = np.interp(labelled.n_rows, SHORT_TEXT_ROWS, SHORT_TEXT_COSTS)
     cost = float(np.clip(labelled.terms_per_row / TERMS_PER_COST, least, MAX_COST))
-    n_terms = labelled.n_rows * labelled.terms_per_row * labelled.n_classes
-    if cost == least and labelled.n_rows >= STRICT_ROWS and n_terms <= STRICT_TERMS:
+    if cost == least and labelled.suits_strict_members:
         return [Svm(STRICT_COST, seed, is_second=True), Svm(cost, seed)]
     return [Svm(cost, seed)]
 
