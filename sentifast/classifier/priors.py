@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentifast import storage
 from sentifast.classifier.inference import LinearModel, Predictor, unigram_model
-from sentifast.loading import load_predictor
 from sentifast.targets import Fingerprints, class_polarities, find_class
 from sentifast.text import Language
 
@@ -55,7 +55,8 @@ def read_prior(prior: Any, language: Language) -> PriorModel | None:
 
 @cache
 def _english() -> PriorModel:
-    return replace(_of_predictor(load_predictor(ENGLISH_FILE)), least_known_texts=LEAST_KNOWN_TEXTS)
+    predictor = Predictor.from_state(storage.read(ENGLISH_FILE).state["predictor"])
+    return replace(_of_predictor(predictor), least_known_texts=LEAST_KNOWN_TEXTS)
 
 
 def _of_predictor(predictor: Predictor) -> PriorModel:
