@@ -35,18 +35,16 @@ def vader_lines(polarities: Mapping[str, float]) -> Iterator[str]:
             yield f"{word}\t{SCALE * float(polarity)}\n"
 
 
-def read_vader(path: StrPath, encoding: str) -> dict[str, float]:
-    """Of a word that is listed twice, as some are in VADER's own file, the last line counts, as it does there."""
-    polarities = {}
+def vader_rows(path: StrPath, encoding: str) -> Iterator[tuple[int, str, float]]:
+    """Each line's number, word and valence."""
     for line_number, line in enumerate(text_lines(path, encoding), 1):
         if not line.strip():
             continue
-        word, _, rest = line.strip().partition("\t")
+        word, _, rest = line.partition("\t")
         try:
             valence = number(rest.partition("\t")[0])
-            if valence is None or abs(valence) > SCALE:
-                raise ValueError(f"expected a word, a tab and a number from -4 to 4, not {line.strip()[:80]!r}")
+            if not word.strip() or valence is None or abs(valence) > SCALE:
+                raise ValueError(f"expected a word, a tab and a number from -4 to 4, not {line.rstrip()[:80]!r}")
         except ValueError as error:
             raise ValueError(f"{path}, line {line_number}: {error}") from None
-        polarities[word.strip()] = valence / SCALE
-    return polarities
+        yield line_number, word.strip(), valence

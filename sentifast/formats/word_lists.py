@@ -5,12 +5,12 @@ import io
 import math
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sentifast.formats.vader import read_vader, vader_lines
+from sentifast.formats import vader
 from sentifast.missing import is_missing
 from sentifast.runtime import StrPath
 from sentifast.storage import PathOrFile, name_of, reading, writing
@@ -40,7 +40,7 @@ def write_lexicon(path: PathOrFile, mapping: Mapping[str, float], format: str = 
     _check_format(format)
     text = io.StringIO()
     if format == "vader":
-        text.writelines(vader_lines(mapping))
+        text.writelines(vader.vader_lines(mapping))
     else:
         writer = csv.writer(text, delimiter="," if name_of(path).lower().endswith(".csv") else "\t")
         writer.writerow(["word", "polarity"])
@@ -53,7 +53,12 @@ def read_lexicon(path: PathOrFile, format: str = "tsv", *, encoding: str = "utf-
     """Words and their scores in [-1, 1], from a table of words and polarities or from a file of VADER's."""
     _check_format(format)
     with _on_disk(path) as file:
-        return _read_scores(file, encoding, limit=1.0) if format == "tsv" else read_vader(file, encoding)
+        if format == "tsv":
+            return _read_scores(file, encoding, limit=1.0)
+        rows = list(vader.vader_rows(file, encoding))
+        _refuse_totals(rows, lambda line, problem: ValueError(f"{file}, line {line}: {problem}"))
+    # VADER's own file lists some words twice, and there too the last counts.
+    return {word: valence / vader.SCALE for _, word, valence in rows}
 
 
 @contextmanager
@@ -83,7 +88,7 @@ def _read_scores(path: StrPath, encoding: str, limit: float) -> dict[str, float]
     with open_table(path, [_WORD, _POLARITY], encoding=encoding, namer=namer) as table:
         word_at, score_at = table.index(_WORD), table.index(_POLARITY)
         rows = [(line, _word(table, line, row[word_at]), _value(table, line, row[score_at])) for line, row in table]
-    _refuse_totals(table, rows)
+    _refuse_totals(rows, table.error)
     scores: dict[str, float] = {}
     for line, word, score in rows:
         if abs(score) > limit:
@@ -97,7 +102,7 @@ def _is_total(word: str) -> bool:
     return word.casefold().rstrip(" :") in _TOTALS
 
 
-def _refuse_totals(table: Table, rows: list[tuple[int, str, float]]) -> None:
+def _refuse_totals(rows: list[tuple[int, str, float]], error: Callable[[int, str], ValueError]) -> None:
     """Total is also a word. Its row is a summary if it sums or counts those above, or stands out at the end."""
     total = 0.0
     for n_above, (line, word, score) in enumerate(rows):
@@ -106,9 +111,7 @@ def _refuse_totals(table: Table, rows: list[tuple[int, str, float]]) -> None:
             adds_up = abs(score - total) <= _ROUNDING or score == n_above
             stands_out = not word.islower() and rows[0][1].islower()
             if (is_last and (adds_up or stands_out)) or (adds_up and stands_out):
-                raise table.error(
-                    line, f"{word!r} is a row of totals; delete it, or if it is a word, move it to the top"
-                )
+                raise error(line, f"{word!r} is a row of totals; delete it, or if it is a word, move it to the top")
         total += score
 
 

@@ -65,9 +65,9 @@ class SpinSystem:
         self.modes = self._removed_modes(modes)
         self.curvature = self._curvature()
 
-    def _removed_modes(self, modes: Modes | np.ndarray | None) -> RemovedModes:
+    def _removed_modes(self, modes: Any) -> RemovedModes:
         is_pair = isinstance(modes, tuple | list) and len(modes) == 2
-        values, given_vectors = modes if is_pair else (None, modes)  # type: ignore[misc]
+        values, given_vectors = modes if is_pair else (None, modes)
         vectors = np.zeros((0, self.layout.n), np.float32)
         if given_vectors is not None:
             vectors = np.ascontiguousarray(self._columns(given_vectors, "modes")[self.layout.order].T)

@@ -196,3 +196,15 @@ def test_bad_word_lists(tmp_path, reader, content, message):
     (tmp_path / "list.csv").write_text(content)
     with pytest.raises(ValueError, match=message):
         list(reader(tmp_path / "list.csv"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("good\t2\nbad\t-3\nTotal\t-1\n", "line 3: 'Total' is a row of totals"),
+        ("\t1.9\t0.5\n", "line 1: expected a word"),
+    ],
+)
+def test_bad_vader_files(content, message):
+    with pytest.raises(ValueError, match=message):
+        formats.read_lexicon(io.BytesIO(content.encode()), "vader")

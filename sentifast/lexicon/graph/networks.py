@@ -110,7 +110,7 @@ class WordnetLinks:
         n_synsets = len(self.wordnet.parts)
         own = np.arange(n_synsets)
         # A synset links each pair of its words in both directions.
-        lists = [(own, own, np.full(n_synsets, weights.synonym / 2))]
+        lists: list[tuple[np.ndarray, ...]] = [(own, own, np.full(n_synsets, weights.synonym / 2))]
         for kind, pairs in self.synset_pairs:
             lists.append((*pairs.T, np.full(len(pairs), _signed(weights, kind))))
         return links.joined([entry for entry in lists if entry[-1].any()], n_synsets)

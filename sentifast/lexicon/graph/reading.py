@@ -39,8 +39,8 @@ def choose_language(language: LanguageArgument, is_english: bool, **word_lists: 
         return as_language(language, **word_lists)
     if not any(words is not None for words in word_lists.values()):
         warnings.warn(
-            "these words are not English, so no conjunction or negation is known; give their language as "
-            "language=Language(negations=..., and_words=..., but_words=...), or language='english' if they are",
+            "these words are not English, so no conjunction or negation is known; state their language's negations "
+            "and its words for 'and' and 'but', or the language 'english' if they are English after all",
             stacklevel=3,
         )
     return as_language(Language(), **word_lists)
