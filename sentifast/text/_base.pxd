@@ -7,6 +7,7 @@ from libc.stdlib cimport realloc
 cdef extern from "../text/bits.h" nogil:
     int lowest_bit "sf_lowest_bit"(uint64_t bits)
     void prefetch "sf_prefetch"(const void* address)
+    void load_now "sf_load_now"(Py_ssize_t a, Py_ssize_t b, Py_ssize_t c, Py_ssize_t d)
     void publish "sf_publish"(void** place, void* value)
     void* observe "sf_observe"(void** place)
     uint64_t load64 "sf_load64"(const uint8_t* bytes)

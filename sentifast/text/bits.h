@@ -18,6 +18,10 @@
 #define sf_publish(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
 #define sf_observe(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
 
+/* Makes the compiler load four values here. A processor may hold up each load until it knows where every earlier
+ * store goes, so a loop that stores through loaded indices runs faster if it loads several first. */
+#define sf_load_now(a, b, c, d) __asm__ volatile("" : : "r"(a), "r"(b), "r"(c), "r"(d) : "memory")
+
 static inline uint64_t sf_load64(const uint8_t *bytes) {
     uint64_t value;
     memcpy(&value, bytes, 8);
