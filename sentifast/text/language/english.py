@@ -50,6 +50,16 @@ _STOP_WORDS = (
     "this these those me my we us our you your him she her it's they them their what when there am been did about "
     "will would could should if then here"
 )
+_FUNCTION_WORDS = (
+    "above across after again against ago all almost along already also always among another anybody anyone anything "
+    "anyway around away back before behind below beside between beyond both down during each either else enough every "
+    "everybody everyone everything few further he'd he'll he's hence hers herself himself how i'd i'll i'm i've "
+    "itself least less let let's many may maybe mine myself near now off once onto other others otherwise ours "
+    "ourselves out over own per perhaps same several she'd she'll she's somebody somehow sometimes somewhere that's "
+    "theirs themselves there's therefore they'd they'll they're they've through throughout thus till toward towards "
+    "under up upon via we'd we'll we're we've what's whatever whenever where wherever whether whom whose why within "
+    "you'd you'll you're you've yours yourself two three four five six seven eight nine ten first second"
+)
 
 ENGLISH = Language(
     negations=_PLAIN_NEGATIONS,
@@ -61,6 +71,7 @@ ENGLISH = Language(
     affirming=("only", "just", "merely", "doubt"),
     light_words=_LIGHT_WORDS.split(),
     stop_words=_STOP_WORDS.split(),
+    function_words=_FUNCTION_WORDS.split(),
     fillers=_words("a an also even just more most often pretty quite rather really so somewhat still too very"),
     degree_words={word: factor for words, factor in _DEGREES.items() for word in words.split(", ")},
     polar_intensifiers={word: plain for plain, words in _POLAR_INTENSIFIERS.items() for word in words.split()},

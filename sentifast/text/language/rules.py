@@ -80,6 +80,7 @@ class Language:
         affirming: Words that cancel the negation before them, as in "not only".
         light_words: Words that a negation or a degree word reaches across for free.
         stop_words: Function words, which carry no topic and no sentiment.
+        function_words: The other words of closed classes. They change no reading, but are never listed as top terms.
         fillers: Words that may stand between a conjunction and the word that it joins.
         degree_words: The factor by which each word strengthens or weakens the next.
         polar_intensifiers: Words read as a plain degree word before an adjective, such as {"terribly": "very"}.
@@ -110,6 +111,7 @@ class Language:
     affirming: Sequence[str] = _words()
     light_words: Sequence[str] = _words()
     stop_words: Sequence[str] = _words()
+    function_words: Sequence[str] = _words()
     fillers: Sequence[str] = _words()
 
     degree_words: Mapping[str, float] = _mapping(_weight)
