@@ -73,7 +73,8 @@ def fit_mixture(
         whole, *partial = subsets
         whole_fits, *partial_fits = _fit_members(members, subsets, n_threads)
 
-        scores = _score_held_out(partial, partial_fits, (len(members), len(labels), len(labelled.targets)), n_threads)
+        scores = [np.empty((len(labels), len(fit.bias)), np.float32) for fit in whole_fits]
+        _score_held_out(partial, partial_fits, scores, n_threads)
         held_out = HeldOut(*_discount_seen(members, scores, tokens, whole), labels, weights)
         seen_shares = logits_of_shares(whole.class_sizes)
         calibration = calibrate(held_out, seen_shares)
@@ -154,10 +155,9 @@ def _held_out_rows(training: TrainingSet, labelled: LabelledTerms) -> tuple[Toke
 
 
 def _score_held_out(
-    subsets: list[Subset], fits: list[list[TermWeights]], shape: tuple[int, int, int], n_threads: int
-) -> np.ndarray:
-    """Scores by member, held-out row and target, each from the subset that lacks the row."""
-    scores = np.empty(shape, np.float32)
+    subsets: list[Subset], fits: list[list[TermWeights]], scores: list[np.ndarray], n_threads: int
+) -> None:
+    """Fill in each member's scores for the held-out rows, each from the subset that lacks the row."""
     for subset, subset_fits in zip(subsets, fits, strict=True):
         n_earlier = 0
         for shard, factors in subset:
@@ -168,11 +168,10 @@ def _score_held_out(
                 sums = fit.sums(shard.rows, rows, n_threads)
                 member_scores[n_earlier + places] = sums * factors[rows, None] + fit.bias
             n_earlier += len(held_out)
-    return scores
 
 
 def _discount_seen(
-    members: list[Member], scores: np.ndarray, tokens: Tokens, whole: Subset
+    members: list[Member], scores: list[np.ndarray], tokens: Tokens, whole: Subset
 ) -> tuple[list[np.ndarray], list[Expectation]]:
     """Each member's scores and expectation, with no say on texts whose labels it knows from elsewhere."""
     expectations = []
@@ -182,7 +181,7 @@ def _discount_seen(
             member_scores[~is_unseen] = 0
             expectation = replace(expectation, slope=expectation.slope * is_unseen.mean())
         expectations.append(expectation)
-    return list(scores), expectations
+    return scores, expectations
 
 
 def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, n_threads: int) -> np.ndarray:
@@ -194,6 +193,6 @@ def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, 
         folded[terms] += np.dot(fit.weights[:, part].T, np.float32(mixing))
 
     for fit, mixing in zip(fits, mixings, strict=True):
-        blocks = even_slices(fit.weights.shape[1], len(fit.bias), BLOCK_WEIGHTS)
+        blocks = even_slices(fit.weights.shape[1], folded.shape[1], BLOCK_WEIGHTS)
         map_in_threads(add, [(fit, mixing, slice(*block)) for block in blocks], n_threads)
     return folded

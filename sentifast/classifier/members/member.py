@@ -16,12 +16,12 @@ HARMLESS_SHARE = 0.01  # of the held-out rows. So many short texts, such as "Lov
 
 
 class TermWeights(NamedTuple):
-    weights: np.ndarray  # float32 (targets, terms), in any layout
-    bias: np.ndarray  # (targets,)
+    weights: np.ndarray  # float32 (scores, terms), in any layout. Most members have a score for each target
+    bias: np.ndarray  # (scores,)
     terms: np.ndarray | None = None  # their ids, if the weights are not for all terms
 
     def sums(self, rows: TermRows, chosen: np.ndarray, n_threads: int) -> np.ndarray:
-        """Σ weight · stored emphasis, for each of the `chosen` rows and each target."""
+        """Σ weight · stored emphasis, for each of the `chosen` rows and each score."""
         if self.terms is None:
             return sum_terms(rows, chosen, self.weights, n_threads)
         return sum_vectors(rows, chosen, self.terms, self.weights.T, n_threads)

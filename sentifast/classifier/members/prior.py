@@ -35,7 +35,7 @@ MAX_CROSS_COEFFICIENTS = 200
 
 LEAST_ROWS_TO_FOLD = 5000
 LEAST_AGREEMENT_TO_FOLD = 0.2
-FOLDED_SPREAD = 3.0  # the two models' lengths can be on any scale
+FOLDED_SPREAD, FOLDED_CROSS_SPREAD = 3.0, 0.5  # the two models' lengths can be on any scale
 
 # A model of long texts has never seen a short one, and leaves it to a prior that agrees with the labels.
 SHORTEST_SHARE = 0.05  # of the training texts, which the prior takes over in part
@@ -56,12 +56,12 @@ class SharedTerms(Member):
     def __init__(self, source: PriorModel, alignment: Alignment, index: TermIndex) -> None:
         their_ids = index.ids_in(source.model.index)
         terms = np.flatnonzero(their_ids >= 0)
-        weights = source.model.weights[their_ids[terms]].astype(np.float32) @ alignment.direction.astype(np.float32)
-        self.weights = TermWeights(weights.T, np.zeros(weights.shape[1]), terms)
-        self.fingerprints = source.fingerprints
+        weights = source.model.weights[their_ids[terms]].astype(np.float32)
+        self.weights = TermWeights(weights.T, np.zeros(source.model.n_scores), terms)
+        self.direction, self.fingerprints = alignment.direction, source.fingerprints
 
     def expectation(self, subset: Subset) -> Expectation:
-        return Expectation(0.0, spread=FOLDED_SPREAD)
+        return _along(self.direction, 0.0, FOLDED_SPREAD, FOLDED_CROSS_SPREAD)
 
     def fit(self, subset: Subset, targets: range) -> TermWeights:
         return self.weights
@@ -136,13 +136,16 @@ class PriorMember:
 
     def _calibrate(self, held_out: HeldOut, logits: np.ndarray, shares: np.ndarray, n_rows: int) -> Calibration:
         """The mix of all members, with the prior last."""
-        direction = self.alignment.direction
         others_share = OTHERS_SHARE * n_rows / (n_rows + HALF_TRUSTED_ROWS)
-        cross_spread = CROSS_SPREAD if direction.size <= MAX_CROSS_COEFFICIENTS else 0.0
         expectations = [
             one.scaled(max(others_share, LEAST_SHARE) if one.least > 0 else others_share)
             for one in held_out.expectations
         ]
-        expectations.append(Expectation(SLOPE, SLOPE_SPREAD, cross_spread=cross_spread, direction=direction))
+        expectations.append(_along(self.alignment.direction, SLOPE, SLOPE_SPREAD, CROSS_SPREAD))
         joined = held_out._replace(scores=[*held_out.scores, logits], expectations=expectations)
         return calibrate(joined, shares, BIAS_SPREAD)
+
+
+def _along(direction: np.ndarray, slope: float, spread: float, cross_spread: float) -> Expectation:
+    may_cross = direction.size <= MAX_CROSS_COEFFICIENTS
+    return Expectation(slope, spread, cross_spread=cross_spread if may_cross else 0.0, direction=direction)
