@@ -38,6 +38,13 @@ def test_users_text_stays_text():
     assert re.search(r"\x1b\[[\d;]+mgreat\x1b\[0m", explanation.to_ansi())
 
 
+def test_labels_and_terms_stay_text_in_a_terminal():
+    texts, labels = [["\x1b[2Jgreat"], ["dull"]], ["\x1b]0;up\x07", "down"]
+    shown = repr(SentimentClassifier(prior=None).fit(texts, labels).explain(texts[0]))
+    assert "2Jgreat" in shown and "0;up" in shown
+    assert not set(shown) & {"\x1b", "\x07"}
+
+
 def test_top_terms(fitted):
     classifier, texts, _ = fitted
     terms = classifier.top_terms(texts, n=3)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import sentifast as sf
-from sentifast.classifier.inference import Predictor
+from sentifast.classifier.inference import LinearModel, Predictor, TermIndex
 from sentifast.loading import load_predictor
+from sentifast.text import ENGLISH, encode
 
 TEXTS = ["w1 w2", None, "", "Ужасно", "not w3"]
 
@@ -77,6 +78,16 @@ def test_top_terms_sum_the_explanations_through_priors(predictor, random_texts):
         assert weight == pytest.approx(sum(terms.get(term, 0) for terms in explained))
         assert term.split()[0] not in ("the", "but", ",") and term.split()[-1].startswith("w")
         assert n_texts > 1 or " " not in term.removeprefix("(not) ")
+
+
+def test_top_terms_are_no_function_words_or_lone_phrases():
+    """Every term weighs the same here, and phrases of function words are the most frequent."""
+    texts = ["it had two of the flaws , then it did not work", "it had two of them , then not work", "rare wording"]
+    index, _ = TermIndex.learn(encode(texts, punctuation=True), [1, 1], ENGLISH, 1)
+    weights = (index.word_ids(np.arange(len(index))) >= 0).sum(axis=1, keepdims=True)
+    model = LinearModel(index, -1.0 * weights, np.ones(len(index)), np.zeros(1), np.zeros(1))
+    complaints = Predictor(model, np.array([0, 1]), 1, 0).top_terms(texts, n=50).complaints
+    assert {term.term for term in complaints} == {"not work", "flaws", "rare", "wording"}
 
 
 @pytest.mark.parametrize("load", [sf.load, load_predictor])

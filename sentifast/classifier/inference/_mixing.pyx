@@ -31,12 +31,14 @@ cdef class Mixer:
         cdef char* flags = result
         cdef Py_ssize_t row, n_in_need = 0
         for row in range(scores.n_texts):
-            flags[row] = self.needs_prior(self.place(scores.coverage[row].n_tokens))
+            flags[row] = scores.coverage[row].is_scored and self.needs_prior(self.place(scores.coverage[row].n_tokens))
             n_in_need += flags[row]
         return result if n_in_need else None
 
     cdef void mix_row(self, Scores scores, Scores borrowed, Py_ssize_t row) noexcept nogil:
         cdef Coverage* coverage = scores.coverage + row
+        if not coverage.is_scored:
+            return
         cdef Place place = self.place(coverage.n_tokens)
         cdef Py_ssize_t below = place.below, above = place.above, n_scores = scores.n_scores, column, source
         cdef double share_above = place.share_above, share_below = 1 - share_above, logit
@@ -52,8 +54,8 @@ cdef class Mixer:
             for column in range(n_scores):
                 logits[column] += logit * share_below * self.mixings[below, source, column]
                 logits[column] += logit * share_above * self.mixings[above, source, column]
-        coverage.is_known |= borrowed.coverage[row].is_known
         if borrowed.coverage[row].is_known:
+            coverage.is_known = True
             coverage.known_share = max(coverage.known_share, borrowed.coverage[row].known_share)
 
     cdef mix(self, Scores scores, Scores borrowed):

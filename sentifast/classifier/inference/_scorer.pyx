@@ -99,7 +99,8 @@ cdef class Scorer:
             n_words += is_word
             n_known += is_word & (document.ids[token] >= 0)
         cdef double share = <double>n_known / max(n_words, 1)
-        return Coverage(share, document.size, n_known > 0 and share >= self.least_known_share)
+        cdef bint is_known = n_known > 0 and share >= self.least_known_share
+        return Coverage(known_share=share, n_tokens=document.size, is_known=is_known, is_scored=True)
 
     cdef int own_logits(self, Workspace* workspace, double* logits) noexcept nogil:
         """The formula of LinearModel, for the document in `workspace`. Returns flags for must_retry."""
@@ -181,9 +182,14 @@ cdef class Scorer:
                 if not source.must_retry(status):
                     break
 
-    cdef Scores score_wanted(self, documents, tokenizer, n_threads, const uint8_t* wanted):
-        """The scores of the rows that `wanted` marks, or of all if it is NULL."""
+    cdef Scores score_wanted(self, documents, tokenizer, n_threads, bytearray flags):
+        """The scores of the rows that `flags` marks, or of all if it is None."""
         cdef Source source = self.reader.source(documents, tokenizer, n_threads)
+        cdef const uint8_t* wanted = NULL
+        if flags is not None:
+            if len(flags) != source.size:
+                raise RuntimeError("the list of texts changed size during the call")
+            wanted = flags
         cdef Py_ssize_t worth_waking = source.cost // CHARACTERS_PER_THREAD, row
         cdef Scores scores, borrowed = None
         cdef bytearray needs_prior
@@ -209,4 +215,4 @@ cdef class Scorer:
                 documents = encode(documents, tokenizer=tokenizer, punctuation=True, n_threads=n_threads)
             elif type(documents) is not list and not isinstance(documents, Tokens):
                 documents = as_column(documents, keep=True)
-        return self.score_wanted(documents, tokenizer, n_threads, NULL)
+        return self.score_wanted(documents, tokenizer, n_threads, None)

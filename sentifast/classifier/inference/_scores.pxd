@@ -5,6 +5,7 @@ cdef struct Coverage:  # how much of one text a model knows
     double known_share
     int64_t n_tokens
     bint is_known
+    bint is_scored  # a prior skips the texts that it has no say in
 
 
 cdef class Scores:
