@@ -66,11 +66,12 @@ def write_examples(path: Path, texts: list[str], labels: np.ndarray) -> str:
     return str(path)
 
 
-def compare(task: Task, folder: Path) -> list[Any]:
+def compare(task: Task, folder: Path, prior: str | None = "auto") -> list[Any]:
     import fasttext
     import pyarrow as pa
 
-    sf.SentimentClassifier(n_threads=THREADS).fit(task.train_texts, task.train_labels).save(folder / "model")
+    classifier = sf.SentimentClassifier(prior=prior, n_threads=THREADS).fit(task.train_texts, task.train_labels)
+    classifier.predictor_.save(folder / "model")
     ours = sf.load_predictor(folder / "model")
     examples = write_examples(folder / "train", task.train_texts, task.train_labels)
     peer = fasttext.train_supervised(examples, wordNgrams=2, dim=10, lr=0.5, epoch=5, thread=THREADS, verbose=0)
@@ -88,7 +89,7 @@ def compare(task: Task, folder: Path) -> list[Any]:
     times = median_seconds(calls, 3)
     peer_time = min(times["peer file"], times["peer list"])
     return [
-        f"{task.name}, {len(task.test_texts):,} texts",
+        f"{task.name}, {len(task.test_texts):,} texts{'' if prior else ', `prior=None`'}",
         f"{1000 * times['list']:.1f} / {1000 * peer_time:.0f}",
         f"{peer_time / times['list']:.1f}x",
         f"{peer_time / times['one thread']:.1f}x",
@@ -102,7 +103,10 @@ def compare(task: Task, folder: Path) -> list[Any]:
 def against_fasttext() -> None:
     """fastText is given tokens, and its time is the better of its ways: from a file or from a list."""
     with tempfile.TemporaryDirectory() as folder:
-        rows = [compare(task, Path(folder)) for task in tasks()]
+        every = list(tasks())
+        rows = [compare(task, Path(folder)) for task in every]
+        # Only here does the ready model stay beside the classifier's own, and read each text a second time.
+        rows.append(compare(every[-1], Path(folder), prior=None))
     header = [
         "task",
         "batch, ms",

@@ -109,6 +109,8 @@ def test_shifting_and_scaling_move_every_text_alike(chained, random_model, rando
         logits = model.score(texts).logits
         np.testing.assert_allclose(model.shifted(change).score(texts).logits, logits + change)
         np.testing.assert_allclose(model.scaled(0.3).score(texts).logits, 0.3 * logits, atol=1e-5)
+        with pytest.raises(ValueError, match="each of the 3 logits"):
+            model.shifted([1, 2])
 
 
 def test_pruning_terms_that_weigh_nothing_changes_nothing(random_model, random_texts):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sentifast.classifier.inference.term_index import EMPHASIS_UNIT
-from sentifast.text import Language
+from sentifast.text import ENGLISH, Language
 
 # Format 1 gave each word a role, and had one curve of emphasis for every model.
 NEGATION, CONTRAST, MARK = 1, 2, 3
@@ -25,6 +25,7 @@ def _language(words: list[str], roles: np.ndarray, reach: int) -> Language:
         sentence_marks=(),
         negation_reach=reach,
         respell=False,
+        function_words=[*ENGLISH.function_words, *ENGLISH.stop_words, *ENGLISH.light_words],  # only for top terms
     )
 
 

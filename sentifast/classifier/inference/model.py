@@ -150,6 +150,8 @@ class LinearModel:
 
     def shifted(self, change: ArrayLike) -> Self:
         """A model whose logits are higher by `change` for every text."""
+        if np.shape(change) not in ((), (1,), (self.n_scores,)) or not np.isfinite(change).all():
+            raise ValueError(f"change must be a finite number, or one for each of the {self.n_scores} logits")
         unknown_logits = self.unknown_logits + change
         if self.prior is None:
             return replace(self, bias=self.bias + change, unknown_logits=unknown_logits)

@@ -2,6 +2,7 @@
 
 import copy
 from functools import partial
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -89,7 +90,7 @@ class Predictor(Saveable):
 
     def predict_details(self, texts: Any, min_confidence: float = 0.0, n_threads: int | None = None) -> Predictions:
         """Columns of labels, confidences and probabilities. Blank, unknown, missing and unsure texts get no label."""
-        if not 0 <= min_confidence <= 1:
+        if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise ValueError(f"min_confidence must be from 0 to 1, not {min_confidence!r}")
         if is_dask(texts):
             return map_texts(partial(self.predict_details, min_confidence=min_confidence, n_threads=n_threads), texts)

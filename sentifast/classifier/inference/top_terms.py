@@ -12,6 +12,7 @@ from sentifast.text import Vocabulary
 
 MIN_PHRASE_TEXTS = 2  # a phrase of one text is that writer's wording, not a theme
 FUNCTION_WORDS = (  # the lists of a Language that hold them
+    "function_words",
     "stop_words",
     "light_words",
     "fillers",
