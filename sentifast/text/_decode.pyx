@@ -49,9 +49,18 @@ cdef Py_ssize_t widen(const void* text, Py_ssize_t length, int width, uint32_t* 
     return length
 
 
+cdef inline Py_ssize_t ascii_length(const uint8_t* text, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t n = 0
+    while n + 8 <= length and not load64(text + n) & HIGH_BITS:
+        n += 8
+    while n < length and text[n] < 0x80:
+        n += 1
+    return n
+
+
 cdef Py_ssize_t decode_utf8(const uint8_t* text, Py_ssize_t length, uint32_t* wide) noexcept nogil:
     """Write the code points and return their number, or -1 if the bytes are not valid UTF-8."""
-    cdef Py_ssize_t read = 0, written = 0
+    cdef Py_ssize_t read = 0, written = 0, run
     cdef uint32_t code
     cdef int n_bytes, i
     while read < length:
@@ -68,14 +77,12 @@ cdef Py_ssize_t decode_utf8(const uint8_t* text, Py_ssize_t length, uint32_t* wi
             if not LEAST_CODE[n_bytes] <= code <= MAX_CODE or FIRST_SURROGATE <= code <= LAST_SURROGATE:
                 return -1
             read += n_bytes
-        elif read + 8 <= length and not load64(text + read) & HIGH_BITS:
-            written += widen(text + read, 8, 1, wide + written)
-            read += 8
-            continue
+            wide[written] = code
+            written += 1
         else:
-            read += 1
-        wide[written] = code
-        written += 1
+            run = ascii_length(text + read, length - read)
+            written += widen(text + read, run, 1, wide + written)
+            read += run
     return written
 
 

@@ -59,7 +59,9 @@ def texts_of_rows(documents: Iterable[Any], any_phrase: bool = False) -> Iterabl
 
 
 def _is_row(document: Any) -> bool:
-    return isinstance(document, Sequence | np.ndarray) and not isinstance(document, str | bytes | bytearray)
+    if isinstance(document, np.ndarray):
+        return document.ndim == 1
+    return isinstance(document, Sequence) and not isinstance(document, str | bytes | bytearray)
 
 
 def _python_documents(documents: Any) -> Iterable[Any]:
