@@ -21,6 +21,7 @@ from sentifast.lexicon.spin.model import NEAR_TRANSITION
 from sentifast.lexicon.spin.problem import BETA_GRID
 
 TOL = 1e-6
+GRAPH_SIZES = (125_000, 500_000, 2_000_000)
 SEEDS = SEED_SETS["14 seeds"]
 
 
@@ -122,7 +123,7 @@ def random_graph(n_words: int, n_links: int) -> sf.LexicalGraph:
 
 def scale() -> None:
     rows = []
-    for n_words in (125_000, 500_000, 2_000_000):
+    for n_words in GRAPH_SIZES:
         graph, model = random_graph(n_words, 20 * n_words), sf.SpinModel(n_threads=THREADS)
         fit = partial(model.fit, graph, graph.words[:14:2], graph.words[1:14:2])
         took = seconds(fit)

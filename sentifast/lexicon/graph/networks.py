@@ -87,9 +87,8 @@ class WordnetLinks:
         shape = len(self.lemmas), len(self.wordnet.parts)
         members = links.matrix(self.lemmas.of_sense, self.wordnet.synsets, sense_weights, shape)
         # Nearly every link runs from a word through one of its synsets, so one product makes them all.
-        from_synsets = self._between_synsets(weights) @ members.T + self.definitions.links(
-            weights, by_length=not self.as_published
-        )
+        defined = self.definitions.links(weights, by_length=not self.as_published)
+        from_synsets = self._between_synsets(weights) @ members.T + defined
         direct = self._between_senses(weights, sense_weights) + self._word_formation(weights)
         for kind, counts in self.joined.items():
             direct += getattr(weights, kind) * self._conjunctions(counts, weights)
