@@ -6,19 +6,12 @@ from cython.parallel cimport prange, threadid
 from libc.stdint cimport UINT8_MAX, UINT64_MAX, int64_t, uint64_t
 from libc.string cimport memmove, memset
 
-from sentifast.text._base cimport lowest_bit, prefetch
+from sentifast.text._base cimport load_now, lowest_bit, prefetch
 from sentifast.text._ngram_table cimport COLUMN_STEP, columns_bytes, columns_in
 from sentifast.text._reader cimport NEGATED
 
 from sentifast.runtime import row_slices
 from sentifast.text._count import useful_threads
-
-
-cdef extern from * nogil:
-    """
-    #define sf_load_now(a, b, c, d) __asm__ volatile("" : : "r"(a), "r"(b), "r"(c), "r"(d) : "memory")
-    """
-    void load_now "sf_load_now"(Py_ssize_t a, Py_ssize_t b, Py_ssize_t c, Py_ssize_t d)  # the compiler may not wait
 
 
 cdef enum:
