@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from sentifast.analysis.sides import LABELS, Sides, sides_of
-from sentifast.columns import Columns
+from sentifast.columns import Columns, nullable
 from sentifast.english import english
 from sentifast.shards import is_dask, map_texts
 from sentifast.text import fill_missing
@@ -58,4 +58,4 @@ def _analyze_many(sides: Sides, texts: Any, n_threads: int | None) -> Sentiments
     confidence = by_side.max(axis=0) * is_known
     score[is_missing] = confidence[is_missing] = np.nan
     label = _LABELS_OR_NONE[np.where(is_known, by_side.argmax(axis=0), len(LABELS))]
-    return Sentiments(label=label, score=score, confidence=confidence)
+    return Sentiments(label=nullable(label), score=score, confidence=confidence)

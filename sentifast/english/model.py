@@ -29,7 +29,10 @@ class ReadyModel(Predictor):
 
     @cached_property
     def noun_shares(self) -> dict[str, float]:
-        """For each word that can name a topic, the share of its uses in which it is a noun."""
+        """For each word that can name a topic, the share of its uses in which it is a noun.
+
+        The share is negative for a noun that is too vague to be a topic alone, such as "life" in "battery life".
+        """
         return self._listed("noun_shares")
 
     @cached_property

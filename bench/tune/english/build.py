@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from bench.tune.english import lessons, student, terms, texts, word_lists
+from bench.tune.english import lessons, reviews, student, terms, texts, word_lists
 from bench.tune.english.lessons import Lesson
 from sentifast.analysis.sides import LABELS, NEGATIVE, POSITIVE
 from sentifast.classifier.inference import LinearModel, TermIndex
@@ -13,16 +13,18 @@ from sentifast.english.model import ReadyModel
 WEIGHTS = {
     "dynasent_yelp": 2.0,
     "product_sentences": 1.0,
-    "cebab": 0.4,
+    "cebab": 0.7,
     "goemotions": 1.0,
     "wordnet_examples": 0.7,
     "review_sentences": 1.0,
-    "word_pairs": 0.3,
-    "framed_terms": 0.5,
+    "framed_terms": 0.8,
     "written_sentences": 5.0,
+    "facts": 1.0,
     "reviews": 0.5,
 }
 LEAST_KNOWN_SHARE = 0.5
+# Added to the logits: people read a sentence with no clear praise as less positive than the lessons do.
+LEANING = np.array([0.1, 0.2, -0.1])
 
 
 def fit(index: TermIndex, described: student.Terms, by_name: dict[str, Lesson]) -> ReadyModel:
@@ -37,13 +39,14 @@ def fit(index: TermIndex, described: student.Terms, by_name: dict[str, Lesson]) 
         length_floor=student.LENGTH_FLOOR,
         least_known_share=LEAST_KNOWN_SHARE,
     )
-    return ReadyModel(model.narrowed(), np.array(LABELS), POSITIVE, NEGATIVE)
+    return ReadyModel(model.shifted(LEANING).narrowed(), np.array(LABELS), POSITIVE, NEGATIVE)
 
 
 def build() -> ReadyModel:
     by_name = lessons.short_lessons()
     index = terms.choose_index([text for lesson in by_name.values() for text in lesson.texts], texts.reviews())
     described = terms.describe(index)
+    by_name["reviews"] = reviews.self_labelled(fit(index, described, by_name))
     model = fit(index, described, by_name)
     model.word_lists = word_lists.word_lists(model)
     return model

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -13,8 +13,12 @@ from sklearn.preprocessing import StandardScaler
 from bench.tune.english import teacher, texts, written
 from bench.tune.english.texts import NEGATIVE, NEUTRAL, POSITIVE
 
-HEAD_COST = 0.001
-HEAD_SAY, TEACHER_SAY = 0.6, 0.25
+HEAD_COST = 0.0002
+HEAD_WEIGHTS = {"dynasent_yelp": 1.5, "product_sentences": 0.5, "goemotions": 1.0, "written_sentences": 5.0}
+# The side is for both the head and the teacher to say. A text on which the teacher wavers is likelier neutral.
+HEAD_SAY, TEACHER_SAY = 0.6, 0.45
+DOUBT_SAY, USUAL_ODDS = 0.2, 4.5
+SHARPNESS = 2.0
 HEAD_ROWS = 12_000  # of GoEmotions, whose labels are about feelings and would drown the others
 # The share of a target that comes from people's label, and not from the teacher.
 TRUST = {"dynasent_yelp": 0.6, "product_sentences": 0.4, "goemotions": 0.3}
@@ -28,6 +32,11 @@ class Lesson(NamedTuple):
     targets: np.ndarray
 
 
+def as_targets(neutral: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """From the probability of neutral, and that of positive for a text that is not neutral."""
+    return np.column_stack([(1 - neutral) * (1 - positive), neutral, (1 - neutral) * positive])
+
+
 def of_polarities(polarities: np.ndarray) -> np.ndarray:
     targets = BY_STRENGTH[np.rint(np.abs(polarities) * written.STRONGEST).astype(int)]
     return np.where(polarities[:, None] < 0, targets[:, ::-1], targets)
@@ -39,21 +48,22 @@ def written_sentences() -> tuple[list[str], np.ndarray]:
     return [line for lines in by_side.values() for line in lines], sides
 
 
-def fit_head(states: np.ndarray, sides: np.ndarray, weights: np.ndarray, cost: float) -> Callable:
-    """A function from the teacher's states to three probabilities, since the teacher itself knows no neutral."""
-    head = make_pipeline(StandardScaler(), LogisticRegression(C=cost, max_iter=100, tol=1e-3))
-    head.fit(states.astype(np.float32), sides, logisticregression__sample_weight=weights)
+def fit_head(states: np.ndarray, classes: np.ndarray, weights: np.ndarray, cost: float) -> Callable:
+    """A function from the teacher's states to the probabilities of some classes."""
+    head = make_pipeline(StandardScaler(), LogisticRegression(C=cost, max_iter=200, tol=1e-3))
+    head.fit(states.astype(np.float32), classes, logisticregression__sample_weight=weights)
     return lambda rows: np.vstack([head.predict_proba(part.astype(np.float32)) for part in np.array_split(rows, 16)])
 
 
 @cache
 def sentence_head() -> Callable:
+    """The teacher itself knows no neutral, so that is learnt from people's labels."""
     sentences, sides = written_sentences()
-    parts = [(teacher.read(sentences), sides, 5.0)]
-    for name, trust in TRUST.items():
+    parts = [(teacher.read(sentences), sides, HEAD_WEIGHTS["written_sentences"])]
+    for name in TRUST:
         table = texts.labelled(name)[:HEAD_ROWS]
         has_side = table.side.to_numpy() >= 0
-        parts.append((teacher.read(table.text.tolist())[has_side], table.side.to_numpy()[has_side], 2 * trust))
+        parts.append((teacher.read(table.text.tolist())[has_side], table.side.to_numpy()[has_side], HEAD_WEIGHTS[name]))
     states, sides, weights = zip(*parts, strict=True)
     weights = np.repeat(weights, [len(part) for part in sides])
     sides = np.concatenate(sides)
@@ -64,19 +74,23 @@ def sentence_head() -> Callable:
     return fit_head(np.vstack(states), sides, weights * balance[sides], HEAD_COST)
 
 
+@cache
+def opinions(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The teacher's log-odds of positive for each text of a set, and the head's probabilities."""
+    states = teacher.read(texts.for_the_teacher()[name])
+    return states[:, 0].astype(np.float64), sentence_head()(states)
+
+
 def taught(name: str) -> Lesson:
     """Texts that the teacher reads. Where people labelled them, their label has a share in the target."""
-    own = texts.for_the_teacher()[name]
-    states = teacher.read(own)
-    targets = sentence_head()(states)
-    # The head says whether a text takes a side. Which side is for both the head and the teacher to say.
-    head_odds = np.log(targets[:, POSITIVE] / targets[:, NEGATIVE])
-    positive = expit(HEAD_SAY * head_odds + TEACHER_SAY * states[:, 0])
-    targets[:, [NEGATIVE, POSITIVE]] = np.column_stack([1 - positive, positive]) * (1 - targets[:, [NEUTRAL]])
+    odds, head = opinions(name)
+    neutral = expit(SHARPNESS * (logit(head[:, NEUTRAL]) - DOUBT_SAY * (np.abs(odds) - USUAL_ODDS)))
+    positive = expit(HEAD_SAY * np.log(head[:, POSITIVE] / head[:, NEGATIVE]) + TEACHER_SAY * odds)
+    targets = as_targets(neutral, positive)
     if name in TRUST:
-        sides = texts.labelled(name).side.to_numpy()[: len(own)]
+        sides = texts.labelled(name).side.to_numpy()
         targets[sides >= 0] += TRUST[name] * (np.eye(3)[sides] - targets)[sides >= 0]
-    return Lesson(own, targets)
+    return Lesson(texts.for_the_teacher()[name], targets)
 
 
 def short_lessons() -> dict[str, Lesson]:
@@ -85,6 +99,8 @@ def short_lessons() -> dict[str, Lesson]:
     lessons["cebab"] = Lesson(cebab.text.tolist(), BY_STARS[cebab.label.to_numpy() - 1])
     framed, polarities = written.framed_terms()
     lessons["framed_terms"] = Lesson(framed, of_polarities(np.array(polarities)))
+    facts = written.facts()
+    lessons["facts"] = Lesson(facts, of_polarities(np.zeros(len(facts))))
     sentences, sides = written_sentences()
     lessons["written_sentences"] = Lesson(sentences, of_polarities((sides - NEUTRAL) * 2 / written.STRONGEST))
     return lessons

@@ -19,7 +19,7 @@ POLARITY, OPINION, LOG_SCALE = range(3)
 LENGTH_FLOOR = 2.0
 FEATURE_PENALTY = 1.0
 SIDE_WEIGHT = 0.5  # of a second loss, on the side alone, which keeps the score's sign right on faint opinions
-N_STEPS = 60
+N_STEPS = 50
 
 
 class Terms(NamedTuple):

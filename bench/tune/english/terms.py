@@ -11,14 +11,18 @@ from sentifast.classifier.inference import FLAT_CURVE, TermIndex
 from sentifast.text import ENGLISH, Reader, encode
 
 # "An Italian" must read as "a German" does, and a phrase for a disability as one word that has no weight.
+# A handle or a link is read as a mark, since it does not show that a text is English.
 LANGUAGE = ENGLISH.replace(
-    spellings={**ENGLISH.spellings, "an": "a"},
+    spellings={**ENGLISH.spellings, "an": "a", "<user>": "@", "<url>": "@"},
     idioms={**ENGLISH.idioms, **dict.fromkeys(written.terms("identity", "phrases"), "disabled")},
+    negation_reach=4,
+    before_but=0.4,
+    after_but=1.3,
 )
 LEAST_TEXTS = 8  # that share a phrase, or a word that no dictionary has, so that the model quotes nobody
 # Penalties on a term's own polarity, opinion and log scale.
-WORD_PENALTIES = (0.1, 0.1, 1.0)
-PHRASE_PENALTIES = (0.25, 0.25, np.inf)
+WORD_PENALTIES = (1.5, 1.5, 5.0)
+PHRASE_PENALTIES = (1.5, 1.5, np.inf)
 
 
 def vocabulary(corpus: list[str]) -> list[str]:
@@ -69,10 +73,13 @@ def word_features(word: str) -> list[float]:
     spin = words.look_up(words.spin_polarities(), word)
     spin = np.sign(spin) * np.sqrt(abs(spin))
     taught = words.look_up(words.teacher_polarities(), word, np.zeros(5))
-    guesses = np.array([*taught, min(spin, 0), max(spin, 0)])
+    stars = words.look_up(words.star_polarities(), word, np.zeros(5))
+    guesses = np.array([*taught, *stars, min(spin, 0), max(spin, 0)])
     is_labelled, label = not np.isnan(label), np.nan_to_num(label)
     rarity = 1 / np.sqrt(1 + texts.word_counts()[word] / 100)
-    return [1, rarity, min(label, 0), max(label, 0), *(guesses * is_labelled), *(guesses * (not is_labelled))]
+    labels = np.array([min(label, 0), max(label, 0)])
+    is_untaught = not taught.any()  # an emoji, for which the label must do the teachers' part too
+    return [1, rarity, *labels, *(labels * is_untaught), *(guesses * is_labelled), *(guesses * (not is_labelled))]
 
 
 def describe(index: TermIndex) -> Terms:
@@ -87,8 +94,10 @@ def describe(index: TermIndex) -> Terms:
     penalties = np.tile(WORD_PENALTIES, (len(index), 1))
     penalties[n_words:n_plain] = PHRASE_PENALTIES
     is_counted = np.isfinite(penalties[:, LOG_SCALE])
-    # Degree words act through the emphasis of the next word, and must add nothing of their own.
-    is_silent = np.flatnonzero(is_identity(index) | np.isin(spellings, list(LANGUAGE.degree_words)))
+    # Degree words act through the emphasis of the next word, and must add nothing of their own. Nor must a year.
+    is_degree = np.isin(spellings, list(LANGUAGE.degree_words))
+    is_number = np.array([word[0].isdigit() and "/" not in word for word in spellings])
+    is_silent = np.flatnonzero(is_identity(index) | is_degree | is_number)
     for ids in (is_silent, n_plain + is_silent):
         features[ids], penalties[ids], is_counted[ids] = 0, np.inf, False
     return Terms(features, penalties, is_counted)

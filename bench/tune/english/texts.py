@@ -5,7 +5,6 @@ import re
 import tarfile
 from collections import Counter
 from functools import cache
-from itertools import pairwise
 
 import pandas as pd
 
@@ -22,7 +21,6 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?:<br />)+")
 SENTENCE_WORDS = range(3, 19)
 MIN_WORD_COUNT = 5
 USES_OF_A_WORD = 5
-N_PAIRS = 40_000
 
 
 def _table(name: str) -> pd.DataFrame:
@@ -76,18 +74,6 @@ def words() -> list[str]:
     return list(dict.fromkeys([*common, *listed]))
 
 
-def word_pairs() -> list[str]:
-    """Pairs that are both common and far more common than chance, as set phrases are."""
-    counts, total = word_counts(), word_counts().total()
-    pairs = Counter(pair for sentence in review_sentences() for pair in pairwise(WORD.findall(sentence)))
-    kept = (
-        f"{first} {second}"
-        for (first, second), count in pairs.most_common(10 * N_PAIRS)
-        if 0 < 3 * counts[first] * counts[second] < count * total
-    )
-    return list(kept)[:N_PAIRS]
-
-
 def covering_sentences() -> list[str]:
     """Short sentences of the reviews, each of which holds a word that those before it show too seldom."""
     counts, uses, chosen = word_counts(), Counter(), []
@@ -111,5 +97,4 @@ def for_the_teacher() -> dict[str, list[str]]:
         "wordnet_examples": wordnet_examples(),
         "goemotions": labelled("goemotions").text.tolist(),
         "review_sentences": covering_sentences(),
-        "word_pairs": word_pairs(),
     }

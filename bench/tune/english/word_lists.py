@@ -11,6 +11,7 @@ from sentifast.text import ENGLISH, encode
 LEAST_POLARITY = 0.25
 POLAR_NOUN = 0.5  # a noun that is as polar as this is an opinion, and no topic
 NOUN = "1"  # in WordNet's sense keys
+INFLECTED_SHARE = 0.2  # of a verb's uses, about this many are any one of its forms
 UNSEEN_USES = 0.5  # in a million words
 
 
@@ -26,17 +27,27 @@ def polarities(predictor: Predictor, spellings: list[str]) -> np.ndarray:
 
 
 def noun_shares(spellings: list[str], polarities: np.ndarray) -> np.ndarray:
-    """By the uses that WordNet counts for each sense. It is 0 for polar nouns, and for those too vague for a topic."""
+    """By the uses that WordNet counts for each sense. It is 0 for polar nouns, and below 0 for vague ones."""
     uses: dict[str, Counter[bool]] = defaultdict(Counter)
     for line in texts.wordnet_file("index.sense").splitlines():
         key, _, _, count = line.split()
         lemma, _, part = key.partition("%")
         uses[lemma][part[0] == NOUN] += int(count) + 0.5
-    no_topics = {*written.terms("topics", "vague"), *ENGLISH.stop_words}
-    shares = [
-        uses[word][True] / uses[word].total() if word in uses and word not in no_topics else 0 for word in spellings
-    ]
-    return np.array(shares) * (np.abs(polarities) < POLAR_NOUN)
+    vague, function_words = (
+        dict.fromkeys(written.terms("topics", "vague"), 1.0),
+        {*ENGLISH.stop_words, *ENGLISH.light_words},
+    )
+
+    def noun_share(word: str) -> float:
+        # WordNet lists "using" as a noun alone, and counts its other uses under "use".
+        as_verb = sum(uses[base][False] for base, part in ENGLISH.base_forms(word) if part == "v")
+        return uses[word][True] / (uses[word].total() + INFLECTED_SHARE * as_verb or 1)
+
+    def is_vague(word: str) -> bool:
+        return word in vague or (word.endswith("s") and bool(words.look_up(vague, word)))
+
+    shares = np.array([-noun_share(word) if is_vague(word) else noun_share(word) for word in spellings])
+    return shares * [word not in function_words for word in spellings] * (np.abs(polarities) < POLAR_NOUN)
 
 
 def frequencies(spellings: list[str]) -> np.ndarray:

@@ -16,6 +16,7 @@ from sentifast.text import ENGLISH
 WORD_HEAD_COST = 0.003
 CONCRETE_KINDS = ("05", "06", "08", "13", "15", "17", "20", "23", "27", "28")  # WordNet's files of animals, tools...
 N_CONCRETE = 1500
+N_STARRED = 20_000
 LEAST_NAME_COUNT = 3
 
 
@@ -88,3 +89,11 @@ def teacher_polarities() -> dict[str, np.ndarray]:
     by_sentences = lessons.sentence_head()(states)
     columns = [states[:, :1] / 8, by_words[:, [NEGATIVE, POSITIVE]], by_sentences[:, [NEGATIVE, POSITIVE]]]
     return dict(zip(words, np.hstack(columns), strict=True))
+
+
+@cache
+def star_polarities() -> dict[str, np.ndarray]:
+    """For each common word alone: how much likelier than for the usual word the product teacher finds each rating."""
+    words = texts.for_the_teacher()["words"][:N_STARRED]
+    probabilities = teacher.stars(words)
+    return dict(zip(words, probabilities - np.median(probabilities, axis=0), strict=True))

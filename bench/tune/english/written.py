@@ -10,6 +10,7 @@ from bench.tune.english.texts import wordnet_file
 
 STRONGEST = 3
 FRAMES_FOR_AN_ADJECTIVE = 3
+FACTS_FOR_A_FRAME = 150
 
 
 @cache
@@ -40,17 +41,28 @@ def lines(key: str) -> list[str]:
 def framed_terms() -> tuple[list[str], list[float]]:
     """Made-up sentences that show each term in use, and their polarities."""
     draw, nouns = random.Random(0), _file("sentences")["nouns"].split()
-    adjectives = {line.split(" ", 1)[0] for line in wordnet_file("index.adj").splitlines()}
     framed = []
     for term, polarity in polarities().items():
         framed += [(frame.format(term), polarity) for frame in lines("frames")]
-        if term in adjectives and polarity:
+        if term in _lemmas("adj") and polarity:
             for key, value in (("adjective_frames", polarity), ("negated_frames", _negated(polarity))):
                 frames = draw.sample(lines(key), FRAMES_FOR_AN_ADJECTIVE)
                 framed += [(frame.format(term, noun=draw.choice(nouns)), value) for frame in frames]
     return [text for text, _ in framed], [value for _, value in framed]
 
 
+def facts() -> list[str]:
+    """Made-up statements that take no side."""
+    plain = [term for term, polarity in polarities().items() if not polarity and term in _lemmas("noun")]
+    draw, nouns = random.Random(0), [*plain, *_file("sentences")["nouns"].split()]
+    return [frame.format(*draw.sample(nouns, 3)) for frame in lines("fact_frames") for _ in range(FACTS_FOR_A_FRAME)]
+
+
+@cache
+def _lemmas(part: str) -> set[str]:
+    return {line.split(" ", 1)[0] for line in wordnet_file(f"index.{part}").splitlines()}
+
+
 def _negated(polarity: float) -> float:
-    """ "Not good" is a complaint, and "not bad" is faint praise."""
+    """Negated praise is a complaint, but a negated complaint is only faint praise."""
     return -2 / STRONGEST if polarity > 0 else 1 / STRONGEST

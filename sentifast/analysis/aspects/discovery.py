@@ -52,20 +52,28 @@ def _things(tokens: Tokens) -> tuple[np.ndarray, list[str]]:
 
     forms = defaultdict(list)
     for word_id in np.flatnonzero(counts).tolist():
-        if (word := tokens.words[word_id]).replace("'s", "").isalpha() and len(word) > 1:
-            known = [base for base in singulars(word, ENGLISH) if base in ready.frequencies]
-            # "News" is no plural of "new", nor "glasses" of "glasse".
-            is_own_noun = ready.frequencies.get(word, 0) > 0 and known and known[0] not in ready.noun_shares
-            forms[known[0] if known and not (is_own_noun and word in ready.noun_shares) else word].append(word_id)
+        word = tokens.words[word_id]
+        if len(word) > 1 and word.removesuffix("'s").isalpha() and word not in ENGLISH.light_words:
+            forms[_singular(word)].append(word_id)
 
     names, thing_of_word = [], np.full(len(counts) + 1, -1)
     for name, ids in forms.items():
-        noun_share = ready.noun_shares.get(name, 0)
+        noun_share = abs(ready.noun_shares.get(name, 0))
         may_be_noun = noun_share > 0 or name not in ready.frequencies  # a new word, such as a product's name
         if noun_share >= MOSTLY_NOUN or (may_be_noun and determined[ids].sum() >= LEAST_DETERMINED * counts[ids].sum()):
             thing_of_word[ids] = len(names)
             names.append(name)
     return thing_of_word[tokens.ids], names
+
+
+def _singular(word: str) -> str:
+    """The noun that a word inflects, or else the word: "news" is no plural of "new"."""
+    nouns = english().noun_shares
+    return next((base for base in singulars(word, ENGLISH) if base in nouns), word.removesuffix("'s"))
+
+
+def _is_vague(noun: str) -> bool:
+    return english().noun_shares.get(noun, 0) < 0
 
 
 def _count_texts(items: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +89,7 @@ def _single_nouns(things: np.ndarray, names: list[str], rows: np.ndarray) -> dic
     at, merits = np.flatnonzero(things >= 0), {}
     for thing, n_texts in zip(*_count_texts(things[at], rows[at]), strict=True) if len(at) else ():
         merits[names[thing]] = _merit(n_texts, len(things), english().frequencies.get(names[thing], 0))
-    return {name: merit for name, merit in merits.items() if merit > 0}
+    return {name: merit for name, merit in merits.items() if merit > 0 and not _is_vague(name)}
 
 
 def _noun_pairs(things: np.ndarray, names: list[str], rows: np.ndarray) -> dict[str, float]:
@@ -91,6 +99,7 @@ def _noun_pairs(things: np.ndarray, names: list[str], rows: np.ndarray) -> dict[
     pairs = things[at] * len(names) + things[at + 1]
     for pair, n_texts in zip(*_count_texts(pairs, rows[at]), strict=True) if len(at) else ():
         first, second = divmod(pair, len(names))
-        if n_texts >= max(LEAST_TEXTS_OF_PAIR, LEAST_BOND * min(uses[first], uses[second])):
+        is_bound = n_texts >= max(LEAST_TEXTS_OF_PAIR, LEAST_BOND * min(uses[first], uses[second]))
+        if is_bound and not _is_vague(names[first]):
             merits[f"{names[first]} {names[second]}"] = _merit(n_texts, len(things), RAREST)
     return merits

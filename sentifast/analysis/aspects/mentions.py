@@ -8,7 +8,7 @@ import numpy as np
 from sentifast.analysis.aspects.discovery import find_aspects
 from sentifast.analysis.aspects.terms import TermFinder, as_groups, term_finder
 from sentifast.analysis.sides import LABELS, NEUTRAL, Sides, sides_of
-from sentifast.columns import Columns
+from sentifast.columns import Columns, nullable
 from sentifast.shards import is_dask
 from sentifast.text import Reading, Tokens, fill_missing
 
@@ -57,7 +57,9 @@ def aspects(
     finder = term_finder(as_groups(aspects), sides.language)
     firsts = range(0, max(len(texts), 1), TEXTS_AT_ONCE)
     parts = [_mentions(texts[first : first + TEXTS_AT_ONCE], first, finder, sides, n_threads) for first in firsts]
-    return Mentions({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    whole = Mentions({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    whole.update(aspect=nullable(whole.aspect), label=nullable(whole.label))
+    return whole
 
 
 def _mentions(texts: list[Any], first_row: int, finder: TermFinder, sides: Sides, n_threads: int | None) -> Mentions:
