@@ -1,6 +1,6 @@
 """A fixed list of words to count."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, KeysView, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -68,9 +68,9 @@ def as_vocabulary(words: Vocabulary | Iterable[str] | Mapping[str, int]) -> Voca
         if sorted(words.values()) != list(range(len(words))):
             raise ValueError("a vocabulary's columns must be 0, 1, 2 and so on, each used once")
         words = sorted(words, key=words.__getitem__)
-    vocabulary = (
-        words if isinstance(words, Vocabulary) else Vocabulary(sorted(words) if isinstance(words, Set) else words)
-    )
+    elif isinstance(words, Set) and not isinstance(words, KeysView):  # a dict's keys have an order of their own
+        words = sorted(words)
+    vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
     if not len(vocabulary):
         raise ValueError("the vocabulary is empty")
     return vocabulary
