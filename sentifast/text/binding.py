@@ -17,6 +17,7 @@ from sentifast.text.language import Language
 from sentifast.text.tokens import Tokens, add_words, encode, encode_with
 
 GAP = " ... "
+PLACEHOLDERS = ("<url>", "<user>")  # single tokens, which the tokenizer writes but would not read as such
 # The structs of _roles.pxd and _phrases.pxd.
 ENTRY = np.dtype([("roles", "u4"), ("degree", "f4"), ("plain", "i4"), ("first_piece", "i4"), ("n_pieces", "i4")])
 REWRITE = np.dtype([("first_piece", "i4"), ("n_pieces", "i4"), ("awaited", "i4"), ("is_spelling", "i4")])
@@ -95,6 +96,7 @@ def _rules(language: Language, punctuation: bool) -> Rules:
     ]
     texts = list({*roles, *(text for phrase, _, choices in rewrites for text in (phrase, *choices))})
     split = dict(zip(texts, encode(texts, punctuation=punctuation, n_threads=1).to_lists(), strict=True))
+    split |= {placeholder: [placeholder] for placeholder in PLACEHOLDERS}
     spellings, idioms = {}, []
     for phrase, awaited, choices in rewrites:
         if len(split[phrase]) > 1:

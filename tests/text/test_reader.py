@@ -63,6 +63,11 @@ def test_only_what_the_vocabulary_lacks_is_respelt():
     assert read("no complaints", Reader(ENGLISH, ["complaints"])) == "? ~complaints"
 
 
+def test_handles_and_addresses_can_be_respelt():
+    reader = Reader(Language(spellings={"<user>": "@", "<url>": "@"}), ["<user>", "good"])
+    assert reader.read(["@me good www.a.b"]).is_mark.tolist() == [True, False, True]
+
+
 def test_no_english_rule_applies_to_another_language():
     reader = Reader(Language(negations=["nicht", "auf keinen fall"]), ["nicht", "gut", "not", "good", "dont"])
     assert read("not good dont gut, auf keinen Fall guuuut", reader) == "not good dont gut ? nicht ~gut"
