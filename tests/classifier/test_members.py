@@ -63,6 +63,15 @@ def test_terms_are_weighed_on_the_rows_outside_the_fold(n_classes):
         assert np.allclose(problem.subset.scales[position], expected**2 + LEAST_SCALE**2, atol=1e-4)
 
 
+def test_a_term_needs_enough_rows_outside_the_fold_whatever_their_weight():
+    problem = Problem(2)
+    n_rows = (problem.emphasis[problem.kept] > 0).sum(axis=0)
+    is_enough = np.arange(N_TERMS) % 2 == 0
+    labelled = replace(problem.subset.labelled, least_rows=np.where(is_enough, n_rows, n_rows + 1))
+    subset = Subset(labelled, FOLD, "naive_bayes", np.zeros(N_TERMS, bool), n_threads=1)
+    assert np.array_equal(subset.length_scales > 0, is_enough)
+
+
 @pytest.mark.parametrize("isa", range(len(runtime.supported_instruction_sets())))
 @pytest.mark.parametrize("n_classes", [2, 3, 8, 19])
 def test_every_lane_of_the_svm_agrees_with_scikit_learn(n_classes, isa, monkeypatch):

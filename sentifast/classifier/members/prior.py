@@ -101,38 +101,46 @@ class PriorMember:
 
     def join(self, alone: Mix, held_out: HeldOut, whole: Subset) -> Mix:
         """The mix with this prior beside it, as far as the held-out rows bear that out."""
-        direction, n_rows = self.alignment.direction, len(held_out.labels)
         logits = self.scores.logits * self.is_unseen[:, None]
         shares = logits_of_shares(whole.class_sizes + EVEN_ROWS)
         together = self._calibrate(held_out, logits, shares, whole.labelled.n_rows)
-        log_odds = alone.calibration.loss - together.loss + self.alignment.credit - COST_PER_ROW * n_rows
-        is_useful = log_odds > LEAST_LOG_ODDS and self.is_unseen.sum() >= LEAST_UNSEEN_SHARE * n_rows
-        trust = float(expit(log_odds)) if is_useful else 0.0  # where few rows leave it in doubt, both mixes count
+        trust = self._trust(gain=alone.calibration.loss - together.loss)
 
         def blend(without: Any, within: Any) -> Any:
             return (1 - trust) * without + trust * within
 
         *others, mixing = together.mixings
-        mixing, shares = trust * mixing, blend(alone.shares, shares)
         calibration = Calibration(
             mixings=list(map(blend, alone.calibration.mixings, others)),
             bias=blend(alone.calibration.bias, together.bias),
             loss=blend(alone.calibration.loss, together.loss),
         )
+        prior = self._by_length(trust * mixing, next(iter(whole.labelled)).rows.n_tokens)
+        if prior is None:
+            return alone
+        own = calibration.logits(held_out.scores)
+        knots = zip(prior.shares(self.scores.n_tokens), prior.own_weights, prior.mixings, strict=True)
+        mixed = sum(share[:, None] * (own_weight * own + logits @ matrix) for share, own_weight, matrix in knots)
+        return Mix(calibration, mixed, blend(alone.shares, shares), prior)
 
-        full_length = np.quantile(next(iter(whole.labelled)).rows.n_tokens, SHORTEST_SHARE)
+    def _trust(self, gain: float) -> float:
+        """The chance that the prior helps, from what it takes off the held-out loss. It is 0 if that is slight."""
+        n_rows = len(self.is_unseen)
+        log_odds = gain + self.alignment.credit - COST_PER_ROW * n_rows
+        can_judge = self.is_unseen.sum() >= LEAST_UNSEEN_SHARE * n_rows
+        return float(expit(log_odds)) if can_judge and log_odds > LEAST_LOG_ODDS else 0.0
+
+    def _by_length(self, mixing: np.ndarray, training_lengths: np.ndarray) -> Prior | None:
+        """The prior's part for a text of each length, where `mixing` is for those like the training texts."""
+        full_length = np.quantile(training_lengths, SHORTEST_SHARE)
         if full_length >= LEAST_FULL_LENGTH and self.alignment.agreement >= LEAST_AGREEMENT_TO_DEFER:
-            lengths, own_weights, mixings = [0, full_length], [0, 1], [direction, mixing]
-        elif is_useful:
+            lengths, own_weights, mixings = [0, full_length], [0, 1], [self.alignment.direction, mixing]
+        elif mixing.any():
             lengths, own_weights, mixings = [0], [1], [mixing]
         else:
-            return alone
-        biases = np.zeros((len(lengths), len(calibration.bias)))
-        prior = Prior(self.source.model, np.array(lengths), np.array(own_weights), np.array(mixings), biases)
-
-        own = calibration.logits(held_out.scores)
-        by_length = [weight * own + logits @ matrix for weight, matrix in zip(own_weights, mixings, strict=True)]
-        return Mix(calibration, (prior.shares(self.scores.n_tokens)[:, :, None] * by_length).sum(axis=0), shares, prior)
+            return None
+        biases = np.zeros((len(lengths), mixing.shape[1]))
+        return Prior(self.source.model, np.array(lengths), np.array(own_weights), np.array(mixings), biases)
 
     def _calibrate(self, held_out: HeldOut, logits: np.ndarray, shares: np.ndarray, n_rows: int) -> Calibration:
         """The mix of all members, with the prior last."""

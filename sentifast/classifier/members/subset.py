@@ -74,31 +74,30 @@ class Subset:
         self, labelled: LabelledTerms, fold: int | None, weighting: str, has_vector: np.ndarray, n_threads: int
     ) -> None:
         self.labelled, self.fold = labelled, fold
-        self._count_terms(n_threads)
-        self._weigh_terms(weighting, n_threads)
+        is_used = self._count_terms(n_threads) >= labelled.least_rows
+        self._weigh_terms(is_used.astype(np.float32), weighting, n_threads)
         self.length_scales = np.maximum(self.scales.mean(axis=0), has_vector * np.float32(LEAST_SCALE**2))
         self.factors = [self._factors(shard.rows, n_threads) for shard in labelled]
 
-    def _count_terms(self, n_threads: int) -> None:
-        n_classes = self.labelled.n_classes
-        self.counts = np.zeros((n_classes, len(self.labelled.least_rows)), np.float32)
-        self.class_sizes = np.zeros(n_classes)
-
-        def count(shard: TermShard, rows: np.ndarray, label: int) -> None:
-            self.class_sizes[label] += shard.weights[rows].sum(dtype=float)
-            count_terms(shard.rows, rows, shard.weights, self.counts[label])
-
+    def _count_terms(self, n_threads: int) -> np.ndarray:
+        """Set `counts` and `class_sizes`. Returns the number of rows that hold each term, whatever their weight."""
+        n_classes, n_terms = self.labelled.n_classes, len(self.labelled.least_rows)
+        self.counts, self.class_sizes = np.zeros((n_classes, n_terms), np.float32), np.zeros(n_classes)
+        n_rows = np.zeros(n_terms, np.float32)
         for shard in self.labelled:
             rows = shard.outside(self.fold)
-            by_class = enumerate(rows_by_class(shard.labels[rows]))
-            map_in_threads(count, [(shard, rows[places], label) for label, places in by_class], n_threads)
+            labels = shard.labels[rows]
+            self.class_sizes += np.bincount(labels, shard.weights[rows], n_classes)
+            jobs = [(shard.rows, rows, np.ones_like(shard.weights), n_rows)]
+            for label, places in enumerate(rows_by_class(labels)):
+                jobs.append((shard.rows, rows[places], shard.weights, self.counts[label]))
+            map_in_threads(count_terms, jobs, n_threads)
+        return n_rows
 
-    def _weigh_terms(self, weighting: str, n_threads: int) -> None:
+    def _weigh_terms(self, is_used: np.ndarray, weighting: str, n_threads: int) -> None:
         targets = self.labelled.targets
-        everywhere = self.counts.sum(axis=0)
-        is_used = (everywhere > self.labelled.least_rows - 1).astype(np.float32)
-        everywhere *= is_used
         self.counts *= is_used
+        everywhere = self.counts.sum(axis=0)
         self.ratios = np.empty((len(targets), len(is_used)), np.float32)
         self.scales = np.empty_like(self.ratios)
 
