@@ -1,7 +1,7 @@
 """Refit the numbers in `sentifast/classifier/pseudo_labels/constants.py`: `python -m bench.tune.pseudo_labels`.
 
 Only training and development rows are read. Each section prints its constants, and `ranking` prints what each part of
-the ranking earns as well. Run `judges` again whenever the ready English model changes.
+the ranking earns as well. Run `shares` and then, with its results in place, `slopes` whenever the ready English model changes.
 """
 
 from functools import cache
@@ -14,8 +14,8 @@ from bench.bridge import Corpus, resampled, two_sided, wordnet_lexicon
 from bench.common import THREADS, print_table, run_sections
 from bench.data import gold_lexicon, imdb
 from sentifast.classifier.priors import read_prior
-from sentifast.classifier.pseudo_labels.constants import RANKING, ByLength, Ranking
-from sentifast.classifier.pseudo_labels.opinions import first_opinions
+from sentifast.classifier.pseudo_labels.constants import ERRORS, RANKING, ByLength, Errors, Ranking
+from sentifast.classifier.pseudo_labels.opinions import Opinions, first_opinions
 from sentifast.classifier.pseudo_labels.ranking import Ranker, standardized
 from sentifast.text import ENGLISH, encode
 
@@ -55,23 +55,48 @@ def corpora(prior: str | None) -> dict[str, Corpus]:
 
 @cache
 def lexicons() -> list[sf.Lexicon]:
-    """A large graded lexicon, and a small list of signs."""
-    return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon"))]
+    """One that finds plain words kind, a small list of signs, and one that has learnt from labels."""
+    return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon")), sf.english().lexicon]
 
 
-def error_rates(prior: str | None, label: int) -> ByLength:
-    """The share of one class that is called negative, as a line in the texts' longness."""
+def samples(prior: str | None) -> list[Corpus]:
+    """The corpora, with the reviews in bands of length."""
     tokens, labels = imdb_reviews()
     bands = np.digitize(np.diff(tokens.offsets), REVIEW_LENGTHS)
-    samples = [tokens.take((bands == band) & (labels == label)) for band in np.unique(bands)]
-    samples += [texts.take(truth == label) for name, (texts, truth) in corpora(prior).items() if "IMDB" not in name]
+    reviews = [(tokens.take(bands == band), labels[bands == band]) for band in np.unique(bands)]
+    return reviews + [data for name, data in corpora(prior).items() if "IMDB" not in name]
+
+
+def fit_line(features: np.ndarray, targets: list[float]) -> ByLength:
+    return ByLength(*np.linalg.lstsq(features, targets, rcond=None)[0].round(3).tolist())
+
+
+def ends(opinions: list[Opinions]) -> np.ndarray:
+    """How much a `ByLength`'s short and long end count for each corpus."""
+    return np.array([[1 - one.longness, one.longness] for one in opinions])
+
+
+def error_rate(count: str, label: int) -> ByLength:
+    prior = "auto" if count == "prior" else None
     judged = [
-        first_opinions(lexicon, read_prior(prior, ENGLISH), sample, THREADS)
-        for lexicon in (lexicons() if prior is None else lexicons()[:1])
-        for sample in samples
+        first_opinions(lexicon, read_prior(prior, ENGLISH), tokens.take(truth == label), THREADS)
+        for lexicon in (lexicons() if count == "lexicon" else lexicons()[:1])
+        for tokens, truth in samples(prior)
     ]
-    line = np.polyfit([one.longness for one in judged], [one.called_negative for one in judged], 1)
-    return ByLength(*np.polyval(line, [0, 1]).round(3).tolist())
+    judged = [one for one in judged if count in one.called_negative]
+    return fit_line(ends(judged), [one.called_negative[count] for one in judged])
+
+
+def seeds_weight() -> ByLength:
+    judged = [
+        (first_opinions(lexicon, None, resampled(data, share, MAX_ROWS)[0], THREADS), share)
+        for lexicon in lexicons()
+        for data in samples(None)
+        for share in (0.2, 0.5, 0.8)
+    ]
+    judged = [(one, share) for one, share in judged if "seeds" in one.called_negative]
+    changes = np.array([[one.adjusted("seeds") - one.adjusted("lexicon")] for one, _ in judged])
+    return fit_line(changes * ends([one for one, _ in judged]), [share - one.adjusted("lexicon") for one, share in judged])
 
 
 def slope(prior: str | None) -> ByLength:
@@ -91,11 +116,15 @@ def slope(prior: str | None) -> ByLength:
     return ByLength(*regression.coef_[0].round(2).tolist())
 
 
-def judges() -> None:
-    """The slopes rest on the error rates that are in force, so run this again if those have moved far."""
-    for name, prior in (("LEXICON_ALONE", None), ("WITH_PRIOR", "auto")):
-        lines = error_rates(prior, 0), error_rates(prior, 1), slope(prior)
-        print(f"{name} = Judge({', '.join(f'ByLength{tuple(line)}' for line in lines)})")
+def shares() -> None:
+    for count in ERRORS:
+        ERRORS[count] = Errors(error_rate(count, 0), error_rate(count, 1))
+        print(f'"{count}": Errors(ByLength{tuple(ERRORS[count].negatives)}, ByLength{tuple(ERRORS[count].positives)}),')
+    print(f"SEEDS_WEIGHT = ByLength{tuple(seeds_weight())}")
+
+
+def slopes() -> None:
+    print(f"SLOPE_ALONE = ByLength{tuple(slope(None))}\nSLOPE_WITH_PRIOR = ByLength{tuple(slope('auto'))}")
 
 
 def ranking() -> None:
@@ -133,4 +162,4 @@ def ranking() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(ranking, judges)
+    run_sections(ranking, shares, slopes)

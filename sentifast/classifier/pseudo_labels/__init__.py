@@ -11,7 +11,7 @@ import numpy as np
 
 from sentifast.classifier.parameters import check_parameters, language_of
 from sentifast.classifier.priors import read_prior
-from sentifast.classifier.pseudo_labels.constants import LEXICON_ALONE, PRIOR_TRUST, RANKING
+from sentifast.classifier.pseudo_labels.constants import PRIOR_TRUST, RANKING, SLOPE_ALONE, SLOPE_WITH_PRIOR
 from sentifast.classifier.pseudo_labels.opinions import first_opinions, share_at_valley
 from sentifast.classifier.pseudo_labels.ranking import Ranker
 from sentifast.lexicon import Lexicon
@@ -33,7 +33,7 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
 
     opinions = first_opinions(lexicon, prior, tokens, n_threads)
     share = given_share or opinions.positive_share()
-    ranking = RANKING if opinions.judge is LEXICON_ALONE else RANKING._replace(trust=PRIOR_TRUST)
+    ranking = RANKING._replace(trust=PRIOR_TRUST) if opinions.has_prior else RANKING
     scores = Ranker(lexicon, tokens, n_threads).sharpen(opinions.scores, share, ranking)
     share = given_share or share_at_valley(scores, share)
 
@@ -44,7 +44,7 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
     classifier.fit(tokens.take(is_clear), is_positive[is_clear].astype(int))
 
     # Its calibration and its held-out accuracy measure only how well it agrees with the guesses that taught it.
-    slope = opinions.judge.slope.at(opinions.longness)
+    slope = (SLOPE_WITH_PRIOR if opinions.has_prior else SLOPE_ALONE).at(opinions.longness)
     classifier.predictor_ = classifier.predictor_.scaled(slope / (classifier.decision_function(tokens).std() or 1))
     logits = classifier.decision_function(tokens)
     threshold = _threshold(logits, share)

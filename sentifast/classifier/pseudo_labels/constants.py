@@ -13,12 +13,11 @@ class ByLength(NamedTuple):
         return self.short + longness * (self.long - self.short)
 
 
-class Judge(NamedTuple):
-    """How a first opinion of the texts behaves on labelled corpora."""
+class Errors(NamedTuple):
+    """The shares of each class that a count calls negative, on labelled corpora."""
 
-    negatives_called_negative: ByLength
-    positives_called_negative: ByLength
-    slope: ByLength  # true log-odds for each standard deviation of the finished classifier's
+    negatives: ByLength
+    positives: ByLength
 
 
 class Ranking(NamedTuple):
@@ -30,8 +29,17 @@ class Ranking(NamedTuple):
     rounds: int
 
 
-LEXICON_ALONE = Judge(ByLength(0.598, 0.29), ByLength(0.12, 0.118), ByLength(1.16, 2.65))
-WITH_PRIOR = Judge(ByLength(0.743, 1.028), ByLength(0.137, 0.458), ByLength(2.63, 1.7))
+ERRORS = {
+    "lexicon": Errors(ByLength(0.651, 0.43), ByLength(0.105, 0.192)),
+    "seeds": Errors(ByLength(0.721, 0.455), ByLength(0.061, 0.418)),
+    "prior": Errors(ByLength(0.785, 0.987), ByLength(0.139, 0.3)),
+}
+SEEDS_WEIGHT = ByLength(0.545, 1.203)  # in the share of positive texts, against the lexicon's
+
+# The true log-odds for each standard deviation of the finished classifier's, without and with a prior.
+SLOPE_ALONE = ByLength(1.2, 2.5)
+SLOPE_WITH_PRIOR = ByLength(2.79, 1.68)
+
 RANKING = Ranking(trust=0.25, plain_word_weight=0.3, ratio_power=1.5, rounds=2)
 LEXICON_WEIGHT = (
     0.2  # in the first opinion, beside 1 for the prior. A general lexicon adds nothing, but a domain's must count

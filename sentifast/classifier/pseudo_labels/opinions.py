@@ -7,13 +7,15 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, logsumexp
 
 from sentifast.classifier.priors import PriorModel
-from sentifast.classifier.pseudo_labels.constants import LEXICON_ALONE, LEXICON_WEIGHT, WITH_PRIOR, Judge
+from sentifast.classifier.pseudo_labels.constants import ERRORS, LEXICON_WEIGHT, SEEDS_WEIGHT
 from sentifast.lexicon import Lexicon
 from sentifast.text import Tokens
 
 LEAST_AGREEMENT = 0.25  # a correlation: below it, the lexicon is about something that the prior is not
+LEAST_SEEDED_TEXTS = 100
 LEAST_SHARE = 0.05
 MIDDLE_LENGTH = 300  # words in a text whose longness is one half
+MAX_LONGNESS = 0.75  # the constants were fitted on no longer texts
 
 # The search for a valley between two crowds of scores.
 N_BINS, TRIMMED_SHARE = 200, 0.002
@@ -24,15 +26,24 @@ VALLEY_WEIGHT, DEEPEST_VALLEY = 3, 0.01
 
 class Opinions(NamedTuple):
     scores: np.ndarray
-    called_negative: float  # a share of the texts
+    called_negative: dict[str, float]  # a share, by each count in `ERRORS` that applies
     longness: float  # from 0 for the shortest texts to 1 for the longest
-    judge: Judge
+
+    @property
+    def has_prior(self) -> bool:
+        return "prior" in self.called_negative
+
+    def adjusted(self, count: str) -> float:
+        """The share of positive texts by one count, corrected for its errors as in Forman's adjusted count."""
+        hits, false_alarms = (rate.at(self.longness) for rate in ERRORS[count])
+        return float(np.clip((hits - self.called_negative[count]) / (hits - false_alarms), 0, 1))
 
     def positive_share(self) -> float:
-        """Correct the count for the judge's errors, as in Forman's adjusted count."""
-        hits = self.judge.negatives_called_negative.at(self.longness)
-        false_alarms = self.judge.positives_called_negative.at(self.longness)
-        return float(np.clip((hits - self.called_negative) / (hits - false_alarms), LEAST_SHARE, 1 - LEAST_SHARE))
+        """Lexicons differ in how kind they find plain words, and long texts add that up. The seeds have no such lean."""
+        share = self.adjusted("prior" if self.has_prior else "lexicon")
+        if "seeds" in self.called_negative:
+            share += np.clip(SEEDS_WEIGHT.at(self.longness), 0, 1) * (self.adjusted("seeds") - share)
+        return float(np.clip(share, LEAST_SHARE, 1 - LEAST_SHARE))
 
 
 def first_opinions(
@@ -43,13 +54,21 @@ def first_opinions(
         raise ValueError("the lexicon cannot tell these texts apart: they need positive and negative words of it")
     evidence = tally.strength / (tally.strength + 1)  # a text's score is this times the balance of its words
     scores = tally.score - evidence * tally.score.sum() / evidence.sum()  # a text with no match is an average one
-    longness = float(np.mean(tally.total / (tally.total + MIDDLE_LENGTH)))
+    longness = min(float(np.mean(tally.total / (tally.total + MIDDLE_LENGTH))), MAX_LONGNESS)
 
     log_odds = None if prior is None else _log_odds(prior, tokens, n_threads)
-    if log_odds is None or not np.ptp(log_odds) or _correlation(scores, log_odds, evidence) < LEAST_AGREEMENT:
-        return Opinions(scores, float(np.average(tally.score < 0, weights=evidence)), longness, LEXICON_ALONE)
-    both = log_odds / log_odds.std() + lexicon_weight * scores / (scores.std() or 1)
-    return Opinions(both, float(expit(-log_odds).mean()), longness, WITH_PRIOR)
+    if log_odds is not None and _correlation(scores, log_odds, evidence) >= LEAST_AGREEMENT:
+        both = log_odds / log_odds.std() + lexicon_weight * scores / scores.std()
+        return Opinions(both, {"prior": float(expit(-log_odds).mean())}, longness)
+
+    called_negative = {"lexicon": float(np.average(tally.score < 0, weights=evidence))}
+    language = lexicon.language
+    seeds = dict.fromkeys(language.positive_seeds, 1) | dict.fromkeys(language.negative_seeds, -1)
+    by_seeds = Lexicon(seeds, language).tally(tokens, n_threads=n_threads)
+    seeded = by_seeds.strength / (by_seeds.strength + 1)
+    if np.count_nonzero(seeded) >= LEAST_SEEDED_TEXTS and _correlation(scores, by_seeds.score, seeded) > 0:
+        called_negative["seeds"] = float(1 - by_seeds.score.sum() / seeded.sum()) / 2
+    return Opinions(scores, called_negative, longness)
 
 
 def _log_odds(prior: PriorModel, tokens: Tokens, n_threads: int) -> np.ndarray | None:
