@@ -1,7 +1,8 @@
 """Refit the numbers in `sentifast/classifier/pseudo_labels/constants.py`: `python -m bench.tune.pseudo_labels`.
 
 Only training and development rows are read. Each section prints its constants, and `ranking` prints what each part of
-the ranking earns as well. Run `shares` and then, with its results in place, `slopes` whenever the ready English model changes.
+the ranking earns as well. Whenever the ready English model changes, run `shares` and then, with its results in place,
+`slopes`.
 """
 
 from functools import cache
@@ -55,8 +56,8 @@ def corpora(prior: str | None) -> dict[str, Corpus]:
 
 @cache
 def lexicons() -> list[sf.Lexicon]:
-    """One that finds plain words kind, a small list of signs, and one that has learnt from labels."""
-    return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon")), sf.english().lexicon]
+    """A large graded lexicon and a small list of signs, such as people have where no ready model applies."""
+    return [wordnet_lexicon(), sf.Lexicon(gold_lexicon("tuning_lexicon"))]
 
 
 def samples(prior: str | None) -> list[Corpus]:
@@ -96,7 +97,9 @@ def seeds_weight() -> ByLength:
     ]
     judged = [(one, share) for one, share in judged if "seeds" in one.called_negative]
     changes = np.array([[one.adjusted("seeds") - one.adjusted("lexicon")] for one, _ in judged])
-    return fit_line(changes * ends([one for one, _ in judged]), [share - one.adjusted("lexicon") for one, share in judged])
+    return fit_line(
+        changes * ends([one for one, _ in judged]), [share - one.adjusted("lexicon") for one, share in judged]
+    )
 
 
 def slope(prior: str | None) -> ByLength:

@@ -70,3 +70,20 @@ def test_texts_that_the_lexicon_cannot_part_are_refused(texts):
 def test_a_bad_prior_is_named(class_prior):
     with pytest.raises(ValueError, match="class_prior"):
         from_lexicon(LEXICON, ["good", "bad"], class_prior)
+
+
+def complaints_that_the_lexicon_misses():
+    praise = ["is good, I love it", "is nice and works perfectly", "is good value, highly recommended"]
+    complaints = ["is bad, I hate it", "broke and was a waste of money", "is useless junk", "was a huge disappointment"]
+    complaints += ["looked nice but failed horribly", "is terrible, avoid it", "is the worst that I have owned"]
+    return [f"Kettle {row} {(praise + complaints)[row % 10]}" for row in range(300)]
+
+
+def test_the_ready_model_corrects_the_share():
+    classifier = from_lexicon(LEXICON, complaints_that_the_lexicon_misses())
+    assert classifier.predicted_shares_ == pytest.approx([0.7, 0.3], abs=0.08)
+
+
+def test_a_lexicon_of_another_meaning_overrules_the_ready_model():
+    texts, labels = reviews(600, 0.5)
+    assert from_lexicon({word: -value for word, value in LEXICON.items()}, texts).score(texts, 1 - labels) > 0.98

@@ -39,7 +39,7 @@ class Opinions(NamedTuple):
         return float(np.clip((hits - self.called_negative[count]) / (hits - false_alarms), 0, 1))
 
     def positive_share(self) -> float:
-        """Lexicons differ in how kind they find plain words, and long texts add that up. The seeds have no such lean."""
+        """Lexicons differ in how kind they find plain words, which long texts add up. Seeds have no such lean."""
         share = self.adjusted("prior" if self.has_prior else "lexicon")
         if "seeds" in self.called_negative:
             share += np.clip(SEEDS_WEIGHT.at(self.longness), 0, 1) * (self.adjusted("seeds") - share)
