@@ -90,6 +90,21 @@ def gensim(peer_repeats: int = REPEATS) -> None:
     print_table("Against gensim CBOW (quality: sentifast / gensim)", header, rows)
 
 
+def many_rounds() -> None:
+    """The estimated loss beside the exact one, when training is told to go on for 40 rounds."""
+    rows = []
+    for name, size, V in (("reviews", 20_000, 20_000), ("sentences", 60_000, 12_000)):
+        tokens = encode(corpus(name)[:size])
+        models = [fit(tokens, n_components=100, max_features=V, **more) for more in ({}, {"tol": 0, "max_iter": 40})]
+        judge = vector_quality.ExactObjective(Vocabulary(models[0].vectors_.index_to_key).count(tokens))
+        for model in models:
+            estimate, exact = model.loss_curve_[-1], judge.loss(model)
+            rows.append(
+                [f"{size:,} {name}", model.n_iter_, f"{estimate:.4f}", f"{exact:.4f}", f"{estimate / exact - 1:+.2%}"]
+            )
+    print_table("By default, and up to 40 rounds", ["corpus", "rounds", "loss_curve_", "exact", "difference"], rows)
+
+
 def gensim_small() -> None:
     rows = []
     for name, size, V, K in SMALL_SHAPES:
@@ -154,9 +169,11 @@ def convergence() -> None:
 def numpy_backend() -> None:
     texts, ratings = all_reviews()
     counts = Vocabulary(sf.SentimentVectors(1, **PAPER_SIZE).sketch(texts).index_to_key).count(texts)
-    times = median_seconds({name: partial(fit, counts, ratings, backend=name) for name in ("native", "numpy")}, REPEATS)
-    row = [times["native"], times["numpy"], times["numpy"] / times["native"]]
-    print_table("From counts, 75,000 reviews, 5,000 × 50", ["native s", 'backend="numpy" s', "ratio"], [row])
+    choices = [("native", "auto"), ("numpy", "auto"), ("native", "exact"), ("numpy", "exact")]
+    calls = {(backend, kind): partial(fit, counts, ratings, backend=backend, softmax=kind) for backend, kind in choices}
+    times = median_seconds(calls, REPEATS)
+    rows = [[*choice, times[choice], times[choice] / times["native", "auto"]] for choice in choices]
+    print_table("From counts, 75,000 reviews, 5,000 × 50", ["backend", "softmax", "s", "against the default"], rows)
 
 
 def inference() -> None:
@@ -228,6 +245,6 @@ def growth() -> None:
 
 if __name__ == "__main__":
     run_sections(
-        *(gensim, gensim_small, word_order, accuracy, sampling, convergence),
+        *(gensim, gensim_small, word_order, accuracy, sampling, many_rounds, convergence),
         *(numpy_backend, inference, pytorch, threads, growth),
     )

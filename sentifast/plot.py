@@ -9,7 +9,8 @@ from sentifast.highlight import AGAINST, FOR
 from sentifast.tables import import_extra
 
 if TYPE_CHECKING:
-    from sentifast import SentimentVectors, SpinModel, WordVectors
+    from sentifast.lexicon import SpinModel
+    from sentifast.vectors import SentimentVectors, WordVectors
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = (tuple(np.divide(colour, 255)) for colour in (FOR, AGAINST, (125, 125, 125)))
 _COMMON_WORDS = 2000  # the map chooses among these, as rarer words' vectors are noisy

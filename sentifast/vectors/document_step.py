@@ -16,6 +16,7 @@ from sentifast.vectors.sums import Sums
 
 CAUTION = 1.2  # the shared curvature is raised by this factor, so that few steps overshoot
 SHORT_LENGTH = 0.8  # for each dimension, added to a length: short documents overshoot most
+MAX_HELD_BACK = 0.04  # in the loss for each token; past this, a shard takes two steps in a round
 STIFFNESS = 1.0
 SHORTENINGS = (1.0, 0.4, 0.1, 0.01, 0.0)
 ROUNDING = 1e-6  # of log Z
@@ -48,14 +49,33 @@ class DocumentStep:
         return self._settle(sums, softmax, softmax.observed(), np.zeros(step.shape, np.float32), log_z, step)
 
     def improve(self, sums: Sums, shard: Shard, theta: np.ndarray, *, change: ChangeOfBasis | None) -> np.ndarray:
-        """One Newton step for each document."""
+        """A Newton step for each document."""
         engine, softmax = self.engine, self._softmax(shard)
         if change:
             theta = engine.matmul(theta, change.matrix)
             engine.add_rows(theta, -1, change.offset, out=theta)
         observed = softmax.observed()
         log_z, step = self._newton_step(softmax, observed, theta)
+        if self.draw and self._falls_behind(shard.lengths, step):  # only sampled passes are cheap enough to repeat
+            theta, log_z, step = self._step_ahead(softmax, observed, theta, log_z, step)
         return self._settle(sums, softmax, observed, theta, log_z, step)
+
+    def _falls_behind(self, lengths: np.ndarray, step: np.ndarray) -> bool:
+        """Whether `SHORT_LENGTH` holds these steps back so much that one a round would not keep up with the words."""
+        rotated = step if self.curvature.axes is None else self.engine.matmul(step, self.curvature.axes)
+        squares = self.curvature.squared_lengths(rotated, self.engine).sum(dtype=float)
+        return bool(SHORT_LENGTH * step.shape[1] * squares > MAX_HELD_BACK * lengths.sum(dtype=float))
+
+    def _step_ahead(
+        self, softmax: ExactSoftmax, observed: np.ndarray, theta: np.ndarray, log_z: np.ndarray, step: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """θ after its step, with log Z and the next step there. Where the step loses, θ stays and it is shortened."""
+        moved = self.engine.add_rows(theta, 1, step)
+        moved_log_z, next_step = self._newton_step(softmax, observed, moved)
+        gain = self._fit(observed, moved) - self._fit(observed, theta) - softmax.shard.lengths * (moved_log_z - log_z)
+        lost = ~(gain > 0)
+        moved[lost], moved_log_z[lost], next_step[lost] = theta[lost], log_z[lost], SHORTENINGS[1] * step[lost]
+        return moved, moved_log_z, next_step
 
     def _newton_step(
         self, softmax: ExactSoftmax, observed: np.ndarray, theta: np.ndarray

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 
 import sentifast as sf
-from sentifast.vectors import sample_plan, start
+from sentifast.vectors import document_step, sample_plan, start
 from sentifast.vectors.corpus import batches
 
 D, V, K = 2400, 1200, 8
@@ -121,3 +121,11 @@ def test_shards_that_are_empty_or_of_very_uneven_sizes(counts):
 def test_the_ends_of_each_range_give_finite_results(counts, name, value):
     model = fit(counts[:600], np.arange(600) % 2, max_iter=3, **{name: value})
     assert np.isfinite(model.loss_curve_).all() and np.isfinite(model.infer_theta(counts[:5], tol=0.01)).all()
+
+
+def test_a_second_step_brings_theta_nearer_its_optimum(counts, monkeypatch):
+    losses = []
+    for most in (np.inf, 0):
+        monkeypatch.setattr(document_step, "MAX_HELD_BACK", most)
+        losses.append(fit(counts, max_iter=1).loss_curve_[-1])
+    assert losses[1] < losses[0]
