@@ -1,7 +1,9 @@
 """What a classifier says of itself against the truth, when its rows hold copies: `python -m bench.honesty`."""
 
+import re
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from bench.sets import table
 from sentifast.targets import find_copies
 from sentifast.text import encode
 
-N_SPLITS = 3
+N_SPLITS, N_TRAIN, MAX_UNSEEN = 3, 2500, 5000
 Rows = tuple[list[str], np.ndarray]
 
 
@@ -47,44 +49,44 @@ CHANGES = {
 }
 
 
-def corpora() -> dict[str, tuple[Rows, int]]:
-    """Each corpus, and how many of its rows to train on."""
+def corpora() -> dict[str, tuple[Rows, str | None]]:
+    """Each corpus, and its prior. The ready model has learnt from the product sentences, so none are new to it."""
     sentences, sides, _ = products()
     opinions = take((sentences, (sides == "positive").astype(int)), np.flatnonzero(sides != "none"))
     tweets = table("tweeteval").query("sign != 0")
     return {
-        "product sentences": (opinions, 2500),
-        "tweets": ((tweets.text.tolist(), (tweets.sign > 0).to_numpy(int)), 2500),
+        "product sentences": (opinions, None),
+        "tweets": ((tweets.text.tolist(), (tweets.sign > 0).to_numpy(int)), "auto"),
+        "IMDB reviews": ((imdb().train.texts, imdb().train.labels), "auto"),
     }
 
 
 def figures() -> None:
-    def classifier(vectors: object = "auto") -> sf.SentimentClassifier:
-        return sf.SentimentClassifier(prior=None, vectors=vectors, n_threads=THREADS)
-
-    fits = {name: lambda rows, change=change: classifier().fit(*change(rows)) for name, change in CHANGES.items()}
-    fits["Given twice, as a stream"] = lambda rows: classifier().fit_stream([rows, rows])
-    fits["With vectors trained on the same labels"] = lambda rows: classifier(
-        sf.SentimentVectors(n_threads=THREADS).fit(*rows)
+    fits = {name: lambda model, rows, change=change: model.fit(*change(rows)) for name, change in CHANGES.items()}
+    fits["Given twice, as a stream"] = lambda model, rows: model.fit_stream([rows, rows])
+    fits["With vectors trained on the same labels"] = lambda model, rows: model.set_params(
+        vectors=sf.SentimentVectors(n_threads=THREADS).fit(*rows)
     ).fit(*rows)
-    for title, (corpus, size) in corpora().items():
+    for title, (corpus, prior) in corpora().items():
         orders = [np.random.default_rng(seed).permutation(len(corpus[1])) for seed in range(N_SPLITS)]
-        splits = [(take(corpus, order[:size]), take(corpus, order[size:])) for order in orders]
+        splits = [(take(corpus, order[:N_TRAIN]), take(corpus, order[N_TRAIN:][:MAX_UNSEEN])) for order in orders]
         lines = []
         for name, fit in fits.items():
             found = []
             for train, (texts, labels) in splits:
-                model = fit(train)
+                model = fit(sf.SentimentClassifier(prior=prior, n_threads=THREADS), train)
                 confidence = model.predict_proba(texts).max(axis=1).mean()
                 found.append([model.n_copies_, model.held_out_accuracy_, model.score(texts, labels), confidence])
             n_copies, *shares = np.mean(found, axis=0)
             lines.append([name, f"{n_copies:,.0f}", *(f"{100 * share:.1f}" for share in shares)])
         header = ["the training rows", "copies found", "held-out accuracy", "true accuracy", "mean confidence"]
-        print_table(f"{size:,} {title}, mean of {N_SPLITS} splits, prior=None", header, lines)
+        print_table(f"{N_TRAIN:,} {title}, mean of {N_SPLITS} splits, prior={prior!r}", header, lines)
 
 
 def speed() -> None:
-    sets = {name: rows for name, (rows, _) in corpora().items()} | {"IMDB": (imdb().train.texts, imdb().train.labels)}
+    sets = {name: rows for name, (rows, _) in corpora().items()}
+    sentences = [re.split(r"(?<=[.!?]) ", review) for review in imdb().train.texts]
+    sets["IMDB sentences"] = list(chain(*sentences)), np.repeat(imdb().train.labels, list(map(len, sentences)))
     lines = []
     for name, (texts, labels) in sets.items():
         calls = {
