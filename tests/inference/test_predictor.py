@@ -98,6 +98,7 @@ def test_a_predictor_through_a_file_object(predictor, random_texts, load):
     loaded = load(file)
     np.testing.assert_array_equal(loaded.predict_proba(texts), predictor.predict_proba(texts))
     assert (type(loaded), loaded.threshold, loaded.positive) == (Predictor, 4, 2)
+    assert loaded.classes_.tolist() == [1, 3, 5]
 
 
 def test_only_a_classifier_is_a_predictor(tmp_path):

@@ -60,6 +60,11 @@ class Predictor(Saveable):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.classes)} classes, {len(self.model.index):,} terms>"
 
+    @property
+    def classes_(self) -> np.ndarray:
+        """`classes` by scikit-learn's name, so that a predictor can stand in for its classifier."""
+        return self.classes
+
     def predict(self, texts: Any, n_threads: int | None = None) -> np.ndarray:
         """The likeliest class of each text."""
         if is_dask(texts):

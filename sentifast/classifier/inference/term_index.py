@@ -181,4 +181,4 @@ class TermIndex:
     def from_state(cls, state: dict[str, Any]) -> Self:
         ngrams = Ngrams(Vocabulary(state["words"]), state["prefixes"], state["last_words"], int(state["max_length"]))
         language = Language.from_state(state["language"])
-        return cls(ngrams, language, state["curve"], bool(state["punctuation"]), bool(state.get("dictionary")))
+        return cls(ngrams, language, state["curve"], bool(state["punctuation"]), bool(state["dictionary"]))
