@@ -100,9 +100,7 @@ def _rated_sums(
         sides = np.stack([lean < 0, lean == 0, lean > 0], axis=1)
         if sides.any():
             shares = sides[:, :, None] * np.nan_to_num(np.stack([s, 1 - s], axis=1))[:, None]
-            shares = shares[filled].reshape(-1, 6 * n_targets)
-            padded = np.pad(shares, [(0, 0), (0, -6 * n_targets % 16)])  # whole SIMD vectors are summed much faster
-            sums = engine.sparse_matmul(by_word, padded)[:, : 6 * n_targets]
+            sums = engine.sparse_matmul(by_word, shares[filled].reshape(-1, 6 * n_targets))
             return sums.astype(float).reshape(shape), sides.sum(axis=0, dtype=float)
     return np.zeros(shape), np.zeros((3, n_targets))
 
