@@ -27,6 +27,7 @@ _SIGNS = {"positive": 1, "pos": 1, "+": 1, "same": 1, "negative": -1, "neg": -1,
 # Names of columns that a thesaurus also lists as words, so that recurring does not prove them to be a link.
 _COLUMN_NAMES = {*_WORD, *_SOURCE, *_TARGET, "lemma", "synonym", "antonym", "head", "node", "first", "left"}
 _TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "合计", "合計"}
+_MEANS = {"average", "avg", "mean"}
 _ROUNDING = 0.005  # a spreadsheet shows a sum to two decimals
 
 
@@ -103,14 +104,22 @@ def _is_total(word: str) -> bool:
 
 
 def _refuse_totals(rows: list[tuple[int, str, float]], error: Callable[[int, str], ValueError]) -> None:
-    """Total is also a word. Its row is a summary if it sums or counts those above, or stands out at the end."""
+    """Total and average are also words. Such a row is a summary if two of its place, value and capitals say so."""
     total = 0.0
     for n_above, (line, word, score) in enumerate(rows):
-        if n_above > 1 and _is_total(word):
+        if n_above > 1:
             is_last = n_above == len(rows) - 1
-            adds_up = abs(score - total) <= _ROUNDING or score == n_above
             stands_out = not word.islower() and rows[0][1].islower()
-            if (is_last and (adds_up or stands_out)) or (adds_up and stands_out):
+            adds_up = abs(score - total) <= _ROUNDING or score == n_above
+            if _is_total(word):
+                is_summary = is_last + stands_out + adds_up >= 2
+            elif is_last and stands_out:  # a name that is more often an entry, as in "total disaster", needs all three
+                name = word.casefold().partition(" ")[0].rstrip(":")
+                is_mean = abs(score - total / n_above) <= _ROUNDING
+                is_summary = (name in _TOTALS and adds_up) or (name in _MEANS and is_mean)
+            else:
+                is_summary = False
+            if is_summary:
                 raise error(line, f"{word!r} is a row of totals; delete it, or if it is a word, move it to the top")
         total += score
 

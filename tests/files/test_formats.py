@@ -126,6 +126,12 @@ def test_every_rule_of_vader_still_applies(tmp_path):
         assert ours.polarity_scores(text) == theirs.polarity_scores(text)
 
 
+@pytest.mark.parametrize(("word", "score"), [("average", 0), ("Average", -0.5), ("Total disaster", -1)])
+def test_a_last_entry_that_only_looks_like_a_summary(tmp_path, word, score):
+    (tmp_path / "seeds.csv").write_text(f"good,1\nbad,-1\n{word},{score}\n")
+    assert formats.read_seeds(tmp_path / "seeds.csv")[word] == score
+
+
 @pytest.mark.parametrize(
     "content", ["total,-1\ngood,1\nbad,-1\n", "good,1\nbad,-1\ntotal,-1\n", "A,1\nB,1\nTotal,-1\n"]
 )
@@ -188,6 +194,8 @@ def test_edge_lists(tmp_path, content, weight):
         (formats.read_lexicon, "word,score\ngood,1\nbad,-0.333\ntotal,0.67\n", "line 4: 'total' is a row of totals"),
         (formats.read_lexicon, "word,score\ngood,1\nnice,1\nGrand Total:,2\n", "row of totals"),
         (formats.read_seeds, "good,1\nbad,-1\nTOTAL,0.5\n", "row of totals"),
+        (formats.read_lexicon, "good,0.5\nbad,-0.2\nTotal Result,0.3\n", "line 3: 'Total Result' is a row of totals"),
+        (formats.read_lexicon, "good,0.5\nbad,-0.2\nAverage:,0.15\n", "line 3: 'Average:' is a row of totals"),
         (formats.read_seeds, "good,1\nnice,1\nSubtotal,2\nbad,-1\n", "line 3: 'Subtotal' is a row of totals"),
         (formats.read_edges, "source,target,strength\na,b,-1\n", "no column 'weight'"),
     ],
