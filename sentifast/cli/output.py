@@ -63,5 +63,5 @@ def show_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> No
 
 def _shown(cell: object) -> str:
     if isinstance(cell, float):
-        return "" if math.isnan(cell) else f"{cell:.3f}"
+        return "" if math.isnan(cell) else f"{cell:z.3f}"
     return " ".join(str(cell).split())

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sentifast.tables.table import Block
+from sentifast.tables.blocks import Block
 
 
 class Mixed(pa.ExtensionType):
@@ -32,8 +32,10 @@ class Mixed(pa.ExtensionType):
 def column_of(values: Sequence[Any]) -> pa.Array:
     """A column that gives every value back. Arrow alone would turn 5 beside 4.5 into 5.0, and fill in keys."""
     kinds = set(map(type, values)) - {type(None)}
-    if kinds == {date, datetime}:  # a workbook gives the date alone at midnight
-        return column_of([datetime.combine(value, time()) if type(value) is date else value for value in values])
+    if datetime in kinds and kinds <= {date, datetime}:  # a workbook does not tell a day from its midnight
+        moments = pa.array([datetime.combine(value, time()) if type(value) is date else value for value in values])
+        days = moments.cast(pa.date32(), safe=False)
+        return days if days.cast(moments.type).equals(moments) else moments
     if len(kinds) <= 1 and not kinds & {list, dict}:
         with suppress(ValueError, OverflowError):  # half of an emoji, or a number of too many digits
             return pa.array(values)

@@ -16,8 +16,9 @@ from pyarrow import csv
 
 from sentifast.tables._quotes import first_faulty_cell
 from sentifast.tables.arrays import blank_cells, keep_rows, note_skipped, without_fillers
+from sentifast.tables.blocks import Block
 from sentifast.tables.delimited import Layout
-from sentifast.tables.table import Block, Table
+from sentifast.tables.table import Table
 from sentifast.tables.text_files import MAX_LINE, TextFile, count_breaks
 
 _OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, short of its closing quote

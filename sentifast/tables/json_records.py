@@ -10,8 +10,9 @@ from itertools import chain
 from typing import Any
 
 from sentifast.tables.arrays import column_of
+from sentifast.tables.blocks import BATCH_CHARACTERS, Block
 from sentifast.tables.header import Column, count_found, name_key
-from sentifast.tables.table import BATCH_CHARACTERS, Block, Table
+from sentifast.tables.table import Table
 from sentifast.tables.text_files import TextFile
 
 MAX_KEYS = 1000

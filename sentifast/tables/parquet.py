@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentifast.tables.arrays import Mixed, as_text, as_values
-from sentifast.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Block, Table
+from sentifast.tables.blocks import BATCH_CHARACTERS, BATCH_ROWS, Block
+from sentifast.tables.table import Table
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 

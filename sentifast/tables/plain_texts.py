@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentifast.tables.arrays import column_of
+from sentifast.tables.blocks import BATCH_CHARACTERS, BATCH_ROWS, Block
 from sentifast.tables.delimited import is_header
 from sentifast.tables.header import HEAD
-from sentifast.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Block, Table
+from sentifast.tables.table import Table
 from sentifast.tables.text_files import TextFile, text_lines
 from sentifast.targets import plain
 

@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from sentifast.tables.blocks import Block
 from sentifast.tables.header import Column, missing_column, positions
 
 if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
-
-BATCH_CHARACTERS = 2**22  # about this much text is read at a time
-BATCH_ROWS = 2**16
-# One array for each column, and a function from a row's position in them to its line or row number in the file.
-Block = tuple[list["pa.Array"], Callable[[int], int]]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from sentifast.runtime import StrPath
-from sentifast.tables.table import BATCH_CHARACTERS
+from sentifast.tables.blocks import BATCH_CHARACTERS
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_LINE = 135_000_000  # characters; without a limit, a small compressed file could fill the memory

@@ -12,9 +12,10 @@ from typing import IO, Any
 import pyarrow as pa
 
 from sentifast.tables.arrays import Mixed, as_text, as_values, column_of, decoded, is_numeric, without_fillers
+from sentifast.tables.blocks import BATCH_ROWS, Block
 from sentifast.tables.extras import import_extra
 from sentifast.tables.header import HEAD, Column, count_found, header_above, missing_column, note_title
-from sentifast.tables.table import BATCH_ROWS, Block, Table
+from sentifast.tables.table import Table
 from sentifast.targets import plain
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767  # Excel's limits

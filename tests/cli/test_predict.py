@@ -105,7 +105,8 @@ def test_slow_imports_are_avoided(arguments, unwanted):
 def test_blank_and_unknown_texts_get_no_label_and_are_counted(run):
     for arguments in (["predict", "classifier.sf"], ["predict", "english"], ["analyze"]):
         result = run(*arguments, input="id,text\n1,\n2,Ужасно\n3,good\n")
-        assert [row[2] for row in table(result.stdout)[1:]] == ["", "", "positive"]
+        blank, unknown, known = table(result.stdout)[1:]
+        assert blank[2:4] == unknown[2:4] == ["", ""] and known[2] == "positive"
         assert "2 row(s) got no label: 1 blank, and 1 " in result.stderr
 
 
@@ -147,6 +148,7 @@ def test_analyze_takes_texts_files_or_a_pipe(run, rows):
     assert run("analyze", "I don't like it").stdout.splitlines()[1].split()[:2] == ["negative", f"{expected.score:.3f}"]
     typed, piped = run.json("analyze", "I don't like it"), run.json("analyze", input="I don't like it\n")
     assert typed == piped and typed["score"] == pytest.approx(expected.score, abs=1e-4)
+    assert run.json("analyze", "") == {"text": "", "label": None, "score": None, "confidence": None}
     run("analyze", "superb", "flimsy", "--model", "lexicon.sf", "-o", "out.csv")
     assert [row[1] for row in table(Path("out.csv").read_text())] == ["label", "positive", "negative"]
     header, *written = table(run("analyze", "reviews.csv", "--model", "classifier.sf").stdout)

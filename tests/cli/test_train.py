@@ -226,7 +226,8 @@ def test_a_plain_file_is_unlabelled_whatever_the_column_is_called(run, rows, wri
 def test_a_model_from_a_lexicon_claims_no_accuracy(run):
     report = run.json(*TRAIN, "--lexicon", "lexicon.sf")
     assert report["predicted_shares"] == {"0": 0.5, "1": 0.5} and "held_out_accuracy" not in report
-    assert run.json("info", "new.sf")["held-out accuracy"] is None
+    facts = run.json("info", "new.sf")
+    assert (facts["labelled texts"], facts["held-out accuracy"], facts["predicted shares"]) == (0, None, [0.5, 0.5])
     assert run.json("evaluate", "new.sf", "reviews.csv", "--label", "stars")["accuracy"] == 1
 
 

@@ -292,3 +292,6 @@ def test_a_workbook_keeps_zeros_errors_and_dates(tmp_path):
     workbook.save(path)
     expected = [("#DIV/0!", "00501", datetime(2024, 5, 1)), (1984, "90210", datetime(2024, 5, 2, 9))]
     assert read(path, ["text", "zip", "day"]) == expected
+    workbook.active["C3"] = datetime(2024, 5, 2)
+    workbook.save(path)
+    assert read(path, ["day"]) == [(date(2024, 5, 1),), (date(2024, 5, 2),)]

@@ -1,5 +1,6 @@
 """`sentifast analyze`: negative, neutral or positive, with no training."""
 
+import math
 import os
 from typing import Any
 
@@ -12,6 +13,7 @@ from sentifast.cli.output import show_json, show_table
 from sentifast.cli.rows import DIGITS, Destination, Results, Unjudged, with_results
 from sentifast.tables import FORMATS
 
+_NUMBERS = ("score", "confidence")
 _FILE_ENDINGS = (*(suffix for suffixes in FORMATS.values() for suffix in suffixes), ".txt", ".gz", ".bz2", ".xz")
 
 
@@ -32,6 +34,7 @@ def analyze(source: Source, model: str, destination: Destination, threads: int |
     if are_texts and destination.path == "-":
         return _show(list(source.files), analyzer, destination.as_json)
 
+    import numpy as np
     import pyarrow as pa
 
     unjudged = Unjudged()
@@ -39,8 +42,10 @@ def analyze(source: Source, model: str, destination: Destination, threads: int |
     def results(texts: pa.StringArray) -> Results:
         found = sentifast.analyze(texts, analyzer, n_threads=threads)
         labels = pa.array(found.label, pa.string())
-        unjudged.add(texts, labels.is_null().to_numpy(zero_copy_only=False))
-        return {**found, "label": labels}
+        is_unknown = labels.is_null().to_numpy(zero_copy_only=False)
+        unjudged.add(texts, is_unknown)
+        # An empty cell, unlike a 0, leaves a spreadsheet's average alone.
+        return {"label": labels} | {name: np.where(is_unknown, np.nan, found[name]) for name in _NUMBERS}
 
     if are_texts:
         with destination.open() as write:
@@ -62,10 +67,14 @@ def _are_texts(source: Source) -> bool:
 
 
 def _show(texts: list[str], analyzer: Any, as_json: bool) -> None:
-    results = [(text, sentifast.analyze(text, analyzer)) for text in texts]
-    if not as_json:
-        rows = [(one.label or "unknown", one.score, one.confidence, text) for text, one in results]
-        return show_table(["label", "score", "confidence", "text"], rows)
-    for text, one in results:
-        numbers = {"score": round(one.score, DIGITS), "confidence": round(one.confidence, DIGITS)}
-        show_json({"text": text, "label": one.label, **numbers})
+    rows = []
+    for text in texts:
+        found = sentifast.analyze(text, analyzer)
+        numbers = {name: round(getattr(found, name), DIGITS) if found.label else math.nan for name in _NUMBERS}
+        rows.append({"text": text, "label": found.label, **numbers})
+    if as_json:
+        for row in rows:
+            show_json(row)
+    else:
+        cells = [(row["label"] or "unknown", row["score"], row["confidence"], row["text"]) for row in rows]
+        show_table(["label", *_NUMBERS, "text"], cells)

@@ -89,7 +89,9 @@ def _classifier_facts(state: dict[str, Any]) -> dict[str, Any]:
         "uses a prior": predictor.model.prior is not None,
         "own tokenizer": saved["own_tokenizer"],
     }
-    if report:
+    if shares := report.get("predicted_shares_"):  # it was made from a lexicon
+        facts |= {"labelled texts": 0, "held-out accuracy": None, "predicted shares": [round(s, 4) for s in shares]}
+    elif report:
         facts["labelled texts"] = report["n_samples_"]
         facts["held-out accuracy"] = report["held_out_accuracy_"] if report["n_held_out_"] else None
     return facts
