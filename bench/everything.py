@@ -21,6 +21,8 @@ from typing import NamedTuple
 
 import fasttext
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import torch
 from gensim.models import KeyedVectors, Word2Vec
 from matplotlib.figure import Figure
@@ -33,7 +35,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import sentifast as sf
 from bench import data
-from bench.common import print_table, seconds
+from bench.common import data_folder, print_table, seconds
 from bench.lexicon_speed import random_graph, scipy_solve
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.spin import couplings
@@ -51,6 +53,7 @@ class Case:
     threads: int = 2
     short: bool = False
     cyrillic: bool = False
+    n_classes: int = 2
 
 
 CASES = {
@@ -59,6 +62,9 @@ CASES = {
     "tenfold": Case(n_texts=40_000),
     "short": Case(short=True),
     "Cyrillic": Case(cyrillic=True),
+    "8 classes": Case(n_classes=8),
+    "short, 8 classes": Case(n_texts=40_000, short=True, n_classes=8),
+    "short, 28 classes": Case(n_texts=40_000, short=True, n_classes=28),
     "1 thread": Case(threads=1),
     **{f"K={K}": Case(K=K) for K in (16, 100, 300)},
 }
@@ -87,13 +93,21 @@ def median_times(calls: list[Callable[[], object] | None]) -> list[float]:
     return [statistics.median(found) for found in times]
 
 
+def labelled_texts(case: Case) -> tuple[list[str], np.ndarray]:
+    if case.n_classes == 28:
+        emotions = pd.read_csv(data_folder() / "train" / "goemotions.csv.gz")
+        return emotions.text.tolist(), pd.factorize(emotions.emotions.str.partition(",")[0])[0]
+    if case.short and case.n_classes == 2:
+        return data.subjectivity()
+    train, test = data.imdb().train, data.imdb().test
+    texts, stars = train.texts + test.texts, np.r_[train.ratings, test.ratings].astype(int)
+    if case.short:
+        texts = [text.partition(". ")[0] for text in texts]
+    return texts, stars if case.n_classes == 8 else (stars > 5).astype(int)
+
+
 def corpus(case: Case) -> tuple[list[str], np.ndarray]:
-    imdb = data.imdb()
-    texts, labels = (
-        data.subjectivity()
-        if case.short
-        else (imdb.train.texts + imdb.test.texts, np.r_[imdb.train.labels, imdb.test.labels])
-    )
+    texts, labels = labelled_texts(case)
     rows = np.random.default_rng(0).permutation(len(texts))[: case.n_texts]
     return [texts[row].lower().translate(CYRILLIC) if case.cyrillic else texts[row] for row in rows], labels[rows]
 
@@ -115,7 +129,7 @@ def vector_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) 
         bias, vectors, documents = map(torch.from_numpy, (b, R, theta))
         return [torch.addmm(bias, tile, vectors.T).logsumexp(1) for tile in documents.split(256)]
 
-    cbow = partial(Word2Vec, tokens, vector_size=case.K, workers=case.threads)
+    cbow = partial(Word2Vec, tokens, vector_size=case.K, max_final_vocab=len(R), min_count=1, workers=case.threads)
     yield Job("SentimentVectors.fit", lambda **options: make(**options).fit(texts, labels), True, "gensim", cbow)
     yield Job(
         "transform", partial(using, type(model).transform), True, "scikit-learn", lambda: counter.transform(texts) @ R
@@ -166,9 +180,13 @@ def text_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) ->
         yield Job("SentimentClassifier.fit", fit, False, "scikit-learn", partial(pipeline.fit, texts, labels))
     if case.n_texts >= 100:
         yield Job("SentimentClassifier.fit", fit, False, "fastText", train_peer)
+        batches = [(texts[row : row + 1000], labels[row : row + 1000]) for row in range(0, len(texts), 1000)]
+        yield Job("fit_stream", partial(model.fit_stream, batches), False, "fastText", train_peer)
     peer = train_peer(epoch=1)
-    for method in ("predict", "predict_proba", "decision_function", "predict_details"):
+    for method in ("predict", "predict_proba", "decision_function", "predict_details", "predict_rating"):
         yield Job(method, partial(getattr(model, method), texts), False, "fastText", partial(peer.predict, lines))
+    yield Job("predict, Arrow", partial(model.predict, pa.array(texts)), False, "fastText", partial(peer.predict, lines))
+    yield Job("term_table", model.term_table)
     yield Job("explain", partial(model.explain, texts[0]))
     yield Job("top_terms", partial(model.top_terms, texts))
     path = str(folder / "peer.bin")
@@ -179,9 +197,22 @@ def text_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) ->
         "fastText",
         partial(peer.save_model, path),
     )
-    yield Job(
-        "load, classifier", partial(sf.load, folder / "model.sf"), False, "fastText", partial(fasttext.load_model, path)
-    )
+    for name, load in (("load, classifier", sf.load), ("load_predictor", sf.load_predictor)):
+        yield Job(name, partial(load, folder / "model.sf"), False, "fastText", partial(fasttext.load_model, path))
+
+
+def against_vader(name: str, call: Callable[[], object], texts: list[str]) -> Job:
+    vader, sample = SentimentIntensityAnalyzer(), texts[:VADER_TEXTS]
+    return Job(name, call, False, "VADER", lambda: list(map(vader.polarity_scores, sample)), len(texts) / len(sample))
+
+
+def analysis_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) -> Iterator[Job]:
+    threads = {"n_threads": case.threads}
+    yield against_vader("analyze", partial(sf.analyze, texts, **threads), texts)
+    yield against_vader("analyze, one text", partial(sf.analyze, texts[0]), texts[:1])
+    if not case.cyrillic:
+        yield Job("aspects", partial(sf.aspects, texts, **threads))
+        yield Job("report", lambda: sf.report(texts, by=labels, **threads).save(folder / "report.html"))
 
 
 def lexicon_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) -> Iterator[Job]:
@@ -196,17 +227,9 @@ def lexicon_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path)
     yield Job("SpinModel.fit", lambda **options: sf.SpinModel(**threads, **options).fit(graph, ["w0"], ["w1"]), True)
     yield Job("LexicalGraph.from_corpus", partial(sf.LexicalGraph.from_corpus, texts, **threads))
 
-    vader, sample, table = SentimentIntensityAnalyzer(), texts[:VADER_TEXTS], CYRILLIC if case.cyrillic else {}
+    table = CYRILLIC if case.cyrillic else {}
     lexicon = sf.Lexicon({word.translate(table): sign for word, sign in data.gold_lexicon("tuning_lexicon").items()})
-    score = partial(lexicon.score, texts, **threads)
-    yield Job(
-        "Lexicon.score",
-        score,
-        False,
-        "VADER",
-        lambda: list(map(vader.polarity_scores, sample)),
-        len(texts) / len(sample),
-    )
+    yield against_vader("Lexicon.score", partial(lexicon.score, texts, **threads), texts)
     yield Job("Lexicon.restrict", partial(lexicon.restrict, texts, **threads))
     yield Job("from_lexicon", partial(sf.SentimentClassifier.from_lexicon, lexicon, texts, **threads))
     if case.n_texts > 10:
@@ -219,7 +242,7 @@ def command_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path)
         csv.writer(file).writerows([("text", "label"), *zip(texts, labels, strict=True)])
     commands = ["train in.csv -o c.sf", "train in.csv --vectors-only -o v.sf", "predict c.sf in.csv"]
     commands += ["evaluate c.sf in.csv", "terms c.sf in.csv", "explain c.sf good", "similar v.sf movie", "info c.sf"]
-    commands += ["export v.sf -o v.vec", "import v.vec -o i.sf"]
+    commands += ["export v.sf -o v.vec", "import v.vec -o i.sf", "analyze in.csv", "report in.csv -o r.html"]
     if case == CASES["usual"]:
         commands += ["lexicon in.csv -o l.sf", "plot v.sf -o map.png", "bench", "demo", "--help"]
     for command in commands:
@@ -248,8 +271,10 @@ class Result(NamedTuple):
 def measure(name: str, families: list[str]) -> list[Result]:
     case, results = CASES[name], []
     # fastText leaves part of its table uninitialised and fails on what other calls have left there, so it goes first.
-    makers = {"text": text_jobs, "lexicon": lexicon_jobs} if case.K == 50 else {}
-    makers["vectors"] = vector_jobs
+    makers = {"text": text_jobs} if case.K == 50 else {}
+    if case.n_classes == 2:
+        makers |= {"lexicon": lexicon_jobs, "analysis": analysis_jobs} if case.K == 50 else {}
+        makers["vectors"] = vector_jobs
     if name in ("tiny", "usual", "tenfold"):
         makers["commands"] = command_jobs
     torch.set_num_threads(case.threads)
@@ -284,7 +309,7 @@ def draw(results: list[Result], path: str) -> None:
 
 
 def main() -> None:
-    families = ["vectors", "text", "lexicon", "commands"]
+    families = ["vectors", "text", "lexicon", "analysis", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--families", nargs="+", choices=families, default=families)

@@ -19,8 +19,9 @@ LAYERS = [
     "english",
     "induction analysis evaluation plot",
     "loading",
+    "__init__",
     "cli",
-    "__init__ __main__",
+    "__main__",
 ]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 

@@ -8,6 +8,8 @@ from bench.tune.english.lessons import Lesson
 from sentifast.analysis.sides import LABELS, NEGATIVE, POSITIVE
 from sentifast.classifier.inference import LinearModel, TermIndex
 from sentifast.english.model import ReadyModel
+from sentifast.targets import Fingerprints
+from sentifast.text import encode
 
 # How much a text of each lesson matters.
 WEIGHTS = {
@@ -49,5 +51,8 @@ def build() -> ReadyModel:
     described = terms.describe(index)
     by_name["reviews"] = reviews.self_labelled(fit(index, described, by_name))
     model = fit(index, described, by_name)
+    # With these, nothing scores the model, or a classifier that starts from it, on texts whose labels it has read.
+    labelled = [text for name in (*lessons.TRUST, "cebab") for text in by_name[name].texts]
+    model.fingerprints = Fingerprints.of(encode(labelled))
     model.word_lists = word_lists.word_lists(model)
     return model

@@ -14,7 +14,7 @@ from sentifast.text import Reading, Tokens, fill_missing
 
 TEXTS_AT_ONCE = 10_000
 # `python -m bench.tune.aspects` refits these two.
-SENTENCE_WEIGHT = 0.4
+SENTENCE_WEIGHT = 0.3
 LEAST_SIDED = 0.1  # a score nearer to 0 is neutral
 
 
