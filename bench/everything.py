@@ -185,7 +185,9 @@ def text_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) ->
     peer = train_peer(epoch=1)
     for method in ("predict", "predict_proba", "decision_function", "predict_details", "predict_rating"):
         yield Job(method, partial(getattr(model, method), texts), False, "fastText", partial(peer.predict, lines))
-    yield Job("predict, Arrow", partial(model.predict, pa.array(texts)), False, "fastText", partial(peer.predict, lines))
+    yield Job(
+        "predict, Arrow", partial(model.predict, pa.array(texts)), False, "fastText", partial(peer.predict, lines)
+    )
     yield Job("term_table", model.term_table)
     yield Job("explain", partial(model.explain, texts[0]))
     yield Job("top_terms", partial(model.top_terms, texts))

@@ -33,6 +33,15 @@ class _Objects(np.ndarray):
         return repr(np.asarray(self))
 
 
-def nullable(values: np.ndarray) -> np.ndarray:
+class _Strings(_Objects):
+    """Arrow would give no type to a batch whose values are all missing, and then refuse to join it to others."""
+
+    def __arrow_array__(self, type: Any = None) -> Any:
+        import pyarrow as pa
+
+        return pa.array(np.asarray(self), type or pa.string())
+
+
+def nullable(values: np.ndarray, are_strings: bool = False) -> np.ndarray:
     """A column of labels or texts, with None for a missing one, that every table library gives its true type."""
-    return values.astype(object, copy=False).view(_Objects)
+    return values.astype(object, copy=False).view(_Strings if are_strings else _Objects)

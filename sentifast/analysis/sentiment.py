@@ -8,6 +8,7 @@ import numpy as np
 from sentifast.analysis.sides import LABELS, Sides, sides_of
 from sentifast.columns import Columns, nullable
 from sentifast.english import english
+from sentifast.missing import is_null
 from sentifast.shards import is_dask, map_texts
 from sentifast.text import fill_missing
 
@@ -25,6 +26,7 @@ class Sentiments(Columns):
 
 
 UNKNOWN = Sentiment(None, 0.0, 0.0)
+MISSING = Sentiment(None, np.nan, np.nan)
 _LABELS_OR_NONE = np.array([*LABELS, None], object)
 
 
@@ -39,6 +41,8 @@ def analyze(texts: Any, model: Any = None, *, n_threads: int | None = None) -> A
     A text that the model does not know, such as one in another language, has no label, and 0 for both numbers.
     """
     if not isinstance(texts, str):
+        if is_null(texts):  # as `column.apply(analyze)` passes it
+            return MISSING
         analyze_many = partial(_analyze_many, sides_of(model), n_threads=n_threads)
         return map_texts(analyze_many, texts) if is_dask(texts) else analyze_many(texts)
     if model is not None:
@@ -58,4 +62,4 @@ def _analyze_many(sides: Sides, texts: Any, n_threads: int | None) -> Sentiments
     confidence = by_side.max(axis=0) * is_known
     score[is_missing] = confidence[is_missing] = np.nan
     label = _LABELS_OR_NONE[np.where(is_known, by_side.argmax(axis=0), len(LABELS))]
-    return Sentiments(label=nullable(label), score=score, confidence=confidence)
+    return Sentiments(label=nullable(label, are_strings=True), score=score, confidence=confidence)

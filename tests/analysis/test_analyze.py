@@ -47,3 +47,14 @@ def test_a_model_without_sides_is_refused():
     for model in (sf.SentimentClassifier(), "model.sf"):
         with pytest.raises(TypeError, match="fitted"):
             sf.analyze("goal", model)
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_one_missing_text_passes_through(missing):
+    results = pd.Series(["I love it", missing], dtype=object).apply(sf.analyze)
+    assert [result.label for result in results] == ["positive", None] and np.isnan(results[1].score)
+
+
+@pytest.mark.parametrize("texts", [[], [None], ["xqzj"]])
+def test_a_batch_with_no_label_still_has_a_column_of_strings(texts):
+    assert pa.table(sf.analyze(texts))["label"].type == pa.table(sf.aspects(texts, ["x"]))["label"].type == pa.string()

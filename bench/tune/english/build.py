@@ -16,7 +16,6 @@ WEIGHTS = {
     "dynasent_yelp": 2.0,
     "product_sentences": 1.0,
     "cebab": 0.7,
-    "restaurant_sentences": 1.0,
     "goemotions": 1.0,
     "wordnet_examples": 0.7,
     "review_sentences": 1.0,

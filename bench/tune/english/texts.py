@@ -88,11 +88,6 @@ def covering_sentences() -> list[str]:
     return chosen
 
 
-def restaurant_sentences() -> list[str]:
-    reviews = labelled("cebab").text
-    return list(dict.fromkeys(part for review in reviews for part in SENTENCE_END.split(review) if WORD.search(part)))
-
-
 @cache
 def for_the_teacher() -> dict[str, list[str]]:
     return {
@@ -102,5 +97,4 @@ def for_the_teacher() -> dict[str, list[str]]:
         "wordnet_examples": wordnet_examples(),
         "goemotions": labelled("goemotions").text.tolist(),
         "review_sentences": covering_sentences(),
-        "restaurant_sentences": restaurant_sentences(),
     }

@@ -13,8 +13,9 @@ from sentifast.shards import is_dask
 from sentifast.text import Reading, Tokens, fill_missing
 
 TEXTS_AT_ONCE = 10_000
-# `python -m bench.tune.aspects` refits these two.
-SENTENCE_WEIGHT = 0.3
+# `python -m bench.tune.aspects` refits these three.
+CLAUSE_SHARE = 0.7  # of a mention's score; the rest comes from its statement
+LEANING = 0.04  # what people mention with no complaint, they more often like
 LEAST_SIDED = 0.1  # a score nearer to 0 is neutral
 
 
@@ -29,7 +30,7 @@ class Mentions(Columns):
 
 
 class Passages(NamedTuple):
-    """The clause, or the sentence, around each mention."""
+    """The clause, or the statement, around each mention."""
 
     score: np.ndarray
     is_known: np.ndarray
@@ -58,30 +59,42 @@ def aspects(
     firsts = range(0, max(len(texts), 1), TEXTS_AT_ONCE)
     parts = [_mentions(texts[first : first + TEXTS_AT_ONCE], first, finder, sides, n_threads) for first in firsts]
     whole = Mentions({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
-    whole.update(aspect=nullable(whole.aspect), label=nullable(whole.label))
+    whole.update(aspect=nullable(whole.aspect), label=nullable(whole.label, are_strings=True))
     return whole
 
 
 def _mentions(texts: list[Any], first_row: int, finder: TermFinder, sides: Sides, n_threads: int | None) -> Mentions:
     texts = [text if isinstance(text, str) else " ".join(text) for text in texts]
     reading = finder.reader.read(texts, n_threads=n_threads, locate=True)
-    at = np.flatnonzero(reading.tokens.ids >= 0)
+    aspect_of_token = finder.aspect_of_word[reading.tokens.ids]
+    at = np.flatnonzero(aspect_of_token >= 0)
     rows = reading.tokens.offsets.searchsorted(at, side="right") - 1
     clause = _passages(texts, reading, reading.clauses, at, rows, sides, n_threads)
-    sentence = _passages(texts, reading, reading.sentences, at, rows, sides, n_threads)
+    statement = _passages(texts, reading, _statements(reading, finder), at, rows, sides, n_threads)
 
-    score = (clause.score + SENTENCE_WEIGHT * sentence.score) / (1 + SENTENCE_WEIGHT)
+    is_known = clause.is_known | statement.is_known
+    score = np.minimum(CLAUSE_SHARE * clause.score + (1 - CLAUSE_SHARE) * statement.score + LEANING * is_known, 1)
     side = NEUTRAL + np.sign(score).astype(int) * (np.abs(score) >= LEAST_SIDED)
     # In "the pasta, the wine and the view were superb", the first clause is no quote for anything.
     speaks_for_itself = clause.is_opinion | (side == NEUTRAL)
     return Mentions(
         row=first_row + rows,
-        aspect=finder.names[finder.aspect_of_word[reading.tokens.ids[at]]],
-        label=np.where(clause.is_known | sentence.is_known, np.array(LABELS, object)[side], np.array(None)),
+        aspect=finder.names[aspect_of_token[at]],
+        label=np.where(is_known, np.array(LABELS, object)[side], np.array(None)),
         score=score,
-        start=np.where(speaks_for_itself, clause.start, sentence.start),
-        end=np.where(speaks_for_itself, clause.end, sentence.end),
+        start=np.where(speaks_for_itself, clause.start, statement.start),
+        end=np.where(speaks_for_itself, clause.end, statement.end),
     )
+
+
+def _statements(reading: Reading, finder: TermFinder) -> np.ndarray:
+    """Each token's statement: its sentence, cut where "but" or "although" sets one part against another."""
+    clauses, ids = reading.clauses, reading.tokens.ids
+    first_tokens = np.flatnonzero(np.diff(clauses, prepend=-1))
+    concedes = finder.is_although[ids[first_tokens]]
+    is_new = finder.is_but[ids[first_tokens]] | concedes | (np.diff(reading.sentences[first_tokens], prepend=-1) > 0)
+    is_new[1:] |= concedes[:-1]
+    return np.cumsum(is_new)[clauses]
 
 
 def _passages(

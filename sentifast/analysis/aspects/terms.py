@@ -14,8 +14,11 @@ Groups = tuple[tuple[str, tuple[str, ...]], ...]  # each aspect's name and its t
 
 class TermFinder(NamedTuple):
     reader: Reader
-    aspect_of_word: np.ndarray  # by the reader's ids, then -1 for any other word
     names: np.ndarray
+    # These three are by the reader's ids, and end with the value for any other word.
+    aspect_of_word: np.ndarray  # or -1
+    is_but: np.ndarray
+    is_although: np.ndarray
 
 
 def as_groups(aspects: Iterable[str] | Mapping[str, Iterable[str]]) -> Groups:
@@ -53,7 +56,12 @@ def term_finder(groups: Groups, language: Language) -> TermFinder:
     for term, number in list(aspect_of_term.items()):
         for form in _other_forms(term, language):
             aspect_of_term.setdefault(fold(form), number)
+    for word in (*language.but_words, *language.although_words):
+        aspect_of_term.setdefault(word, -1)
     # The forms are all listed, so that "waiter" is not taken for an inflection of "wait".
     reader = Reader(language.replace(inflections=(), stand_ins={}), aspect_of_term, dictionary=True)
     names = np.array([name for name, _ in groups], object)
-    return TermFinder(reader, np.array([*aspect_of_term.values(), -1]), names)
+    is_but, is_although = (
+        np.isin([*aspect_of_term, ""], words) for words in (language.but_words, language.although_words)
+    )
+    return TermFinder(reader, names, np.array([*aspect_of_term.values(), -1]), is_but, is_although)
