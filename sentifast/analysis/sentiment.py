@@ -1,5 +1,6 @@
 """`analyze`: the label, score and confidence of a text or of many."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple, overload
 
@@ -41,7 +42,7 @@ def analyze(texts: Any, model: Any = None, *, n_threads: int | None = None) -> A
     A text that the model does not know, such as one in another language, has no label, and 0 for both numbers.
     """
     if not isinstance(texts, str):
-        if is_null(texts):  # as `column.apply(analyze)` passes it
+        if not isinstance(texts, Iterable) and is_null(texts):  # as `column.apply(analyze)` passes it
             return MISSING
         analyze_many = partial(_analyze_many, sides_of(model), n_threads=n_threads)
         return map_texts(analyze_many, texts) if is_dask(texts) else analyze_many(texts)
