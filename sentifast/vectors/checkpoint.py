@@ -56,7 +56,7 @@ class Checkpoint:
             )
         theta = self.store.keep(storage.read(self.folder / name).state["theta"] for name in saved["theta"])
         sums = Sums(*saved["sums"])
-        sums.observed, sums.expected = floats(sums.observed), floats(sums.expected)
+        sums.expected = floats(sums.expected)  # format 1 held float64
         state = State(Parameters(*saved["parameters"]), theta, sums, saved["losses"], saved["promise"], saved["size"])
         return state, Penalties(*saved["penalties"])
 

@@ -39,7 +39,7 @@ class DocumentStep:
     with_sums: bool
 
     def zero_sums(self) -> Sums:
-        return Sums.zero(*self.parameters.R.shape, observed=self.with_sums, expected=self.with_sums)
+        return Sums.zero(*self.parameters.R.shape, expected=self.with_sums)
 
     def begin(self, sums: Sums, shard: Shard, *, guess: Projection) -> np.ndarray:
         """Move θ from 0 towards the guess, which is in the curvature's axes, by as much as gains."""
@@ -133,7 +133,6 @@ class DocumentStep:
         sums.value += value
         sums.token_squares += engine.gram(theta, theta, shard.lengths)
         if self.with_sums:
-            engine.sparse_matmul(shard.by_word, theta, add_to=sums.observed)
             engine.add_rows(sums.expected, 1, softmax.finish(theta, log_z), out=sums.expected)
             sums.moments += np.vstack([engine.gram(theta, theta), engine.weighted_sum(np.ones(len(theta)), theta)])
         return theta

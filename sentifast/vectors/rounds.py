@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentifast.kernels.engine import Engine
 from sentifast.shards.memory import Column
 from sentifast.vectors.balance import rebalance
-from sentifast.vectors.corpus import Corpus
+from sentifast.vectors.corpus import Corpus, Shard
 from sentifast.vectors.curvature import Curvature
 from sentifast.vectors.document_step import DocumentStep
 from sentifast.vectors.objective import Objective, Parameters
@@ -35,6 +36,10 @@ class State(NamedTuple):
     size: float = 1.0  # of the next word step to try
 
 
+def _add_observed(sums: Sums, shard: Shard, theta: np.ndarray, *, engine: Engine) -> None:
+    engine.sparse_matmul(shard.by_word, theta, add_to=sums.observed)
+
+
 @dataclass(frozen=True)
 class Alternation:
     corpus: Corpus
@@ -56,6 +61,12 @@ class Alternation:
         theta, sums = corpus.store.accumulate(partial(step.begin, guess=guess), step.zero_sums, corpus.shards)
         return State(parameters, theta, sums, [objective.loss(parameters, sums.value)])
 
+    def _observed(self, state: State) -> np.ndarray:
+        """Xᵀθ. It is summed apart from the document step, which is when a fit has the least memory to spare."""
+        zero = partial(Sums.zero, *state.parameters.R.shape, observed=True)
+        add_shard = partial(_add_observed, engine=self.objective.engine)
+        return self.corpus.store.accumulate(add_shard, zero, self.corpus.shards, state.theta)[1].observed
+
     def _promise(self, word_step: WordStep, losses: list[float]) -> float:
         """The most that the next round is likely to gain, as a share of the loss gap closed so far."""
         gains = -np.diff([self.objective.baseline(), *losses])
@@ -68,6 +79,7 @@ class Alternation:
         """A word step, then a document step. None if even a short word step does not lower the loss."""
         corpus, objective, round_number = self.corpus, self.objective, len(state.losses)
         trust = self.plan.trust(state.parameters.R) if self.plan else None
+        state.sums.observed = self._observed(state)
         word_step = WordStep(objective, state.parameters, state.sums, trust)
         promise = self._promise(word_step, state.losses)
         with_sums = resumable or (round_number < max_iter and promise >= tol)

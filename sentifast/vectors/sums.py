@@ -16,7 +16,7 @@ def _zero_floats(*shape: int) -> np.ndarray:
 
 @dataclass
 class Sums:
-    """The start needs only the first three, and the last round only the first two.
+    """A pass fills only the fields that it needs, and leaves the others None.
 
     Each shard adds to each field once, so that adding in place gives the same bits as adding the shards' own sums.
     """

@@ -115,7 +115,9 @@ def test_no_room_for_a_checkpoint_leaves_the_last_one_whole(reviews, tmp_path, f
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(OSError, match="cannot write the checkpoint") as caught:
         try:
-            full_disk(8_000)  # room for each shard's θ, but not for the state
+            full_disk(
+                len(before[tmp_path / "state.checkpoint"]) - 500
+            )  # room for each shard's θ, but not for the state
             estimator(checkpoint=tmp_path).fit(*reviews)
         finally:
             full_disk(None)
