@@ -154,6 +154,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
             cost=None if isinstance(self.C, str) else float(self.C),
             polarities=sides.polarities,
             class_factors=class_factors(self.class_weight, training.classes),
+            has_own_vectors=not isinstance(self.vectors, WordVectors),
             seed=seed,
             n_threads=n_threads,
         )

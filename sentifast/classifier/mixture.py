@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Settings:
     cost: float | None  # the SVM's C, or None to follow the texts
     polarities: np.ndarray | None  # of the classes, if they have sides
     class_factors: np.ndarray | None  # that multiply the classes' shares, or None to make those equal
+    has_own_vectors: bool  # rather than a WordVectors from elsewhere
     seed: int
     n_threads: int
 
@@ -76,15 +78,12 @@ def fit_mixture(
         scores = [np.empty((len(labels), len(fit.bias)), np.float32) for fit in whole_fits]
         _score_held_out(partial, partial_fits, scores, n_threads)
         held_out = HeldOut(*_discount_seen(members, scores, tokens, whole), labels, weights)
-        seen_shares = logits_of_shares(whole.class_sizes)
-        calibration = calibrate(held_out, seen_shares)
-        mix = Mix(calibration, calibration.logits(held_out.scores), seen_shares)
-        if prior is not None:
-            mix = prior.join(mix, held_out, whole)
+        mix = _mix(held_out, prior, whole)
+        honest_mix = _traceable_mix(members, held_out, prior, whole) or mix
 
         is_balanced = settings.class_factors is None
         shift = -mix.shares if settings.class_factors is None else logits_of_shares(settings.class_factors)
-        unknown_logits = mix.shares if is_balanced else seen_shares
+        unknown_logits = mix.shares if is_balanced else logits_of_shares(whole.class_sizes)
         model = LinearModel(
             terms.index,
             weights=_fold_weights(whole_fits, mix.calibration.mixings, len(terms.index), n_threads),
@@ -95,7 +94,7 @@ def fit_mixture(
             prior=mix.prior,
         ).compacted()
     is_blank = np.diff(tokens.offsets)[:, None] == 0
-    is_right = best_classes(np.where(is_blank, unknown_logits, mix.logits) + shift) == held_out.labels
+    is_right = best_classes(np.where(is_blank, unknown_logits, honest_mix.logits) + shift) == held_out.labels
     accuracy = float(np.average(is_right, weights=held_out.weights)) if len(tokens) else float("nan")
     return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, len(tokens), accuracy)
 
@@ -105,7 +104,7 @@ def _members(terms: Terms, vectors: WordVectors | None, prior: PriorMember | Non
     rows = next(iter(terms.labelled)).rows
     members = svm_members(terms.labelled, settings.cost, settings.seed) + bayes_members(terms.index, terms.labelled)
     if vectors is not None:
-        members.append(word_member(rows, terms.index, vectors, settings.n_threads))
+        members.append(word_member(rows, terms.index, vectors, settings.has_own_vectors, settings.n_threads))
     if terms.unlabeled is not None:
         members.append(phrase_member(rows, terms.unlabeled, settings.seed, settings.n_threads))
     if prior is not None:
@@ -182,6 +181,23 @@ def _discount_seen(
             expectation = replace(expectation, slope=expectation.slope * is_unseen.mean())
         expectations.append(expectation)
     return scores, expectations
+
+
+def _mix(held_out: HeldOut, prior: PriorMember | None, whole: Subset) -> Mix:
+    shares = logits_of_shares(whole.class_sizes)
+    calibration = calibrate(held_out, shares)
+    mix = Mix(calibration, calibration.logits(held_out.scores), shares)
+    return mix if prior is None else prior.join(mix, held_out, whole)
+
+
+def _traceable_mix(members: list[Member], held_out: HeldOut, prior: PriorMember | None, whole: Subset) -> Mix | None:
+    """The mix without whatever might have been made from the held-out labels, or None if there is no such thing."""
+    is_kept = [member.is_traceable for member in members]
+    kept_prior = prior if prior is not None and prior.source.is_traceable else None
+    if all(is_kept) and kept_prior is prior:
+        return None
+    scores, expectations = list(compress(held_out.scores, is_kept)), list(compress(held_out.expectations, is_kept))
+    return _mix(held_out._replace(scores=scores, expectations=expectations), kept_prior, whole)
 
 
 def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, n_threads: int) -> np.ndarray:

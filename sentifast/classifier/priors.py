@@ -32,6 +32,7 @@ class PriorModel:
     classes: np.ndarray | None  # None for a lexicon
     polarities: np.ndarray | None  # of the classes
     fingerprints: Fingerprints
+    is_traceable: bool  # whether it is known which labels it was made from
     least_known_texts: float = 0.0
 
 
@@ -46,7 +47,7 @@ def read_prior(prior: Any, language: Language) -> PriorModel | None:
         if not prior or not all(isinstance(value, Real) and isfinite(value) for value in prior.values()):
             raise ValueError("a lexicon as prior must map at least one word to a number, and all to finite ones")
         model = unigram_model(prior, getattr(prior, "language", language))
-        return PriorModel(model, None, np.array([-1.0, 1.0]), Fingerprints())
+        return PriorModel(model, None, np.array([-1.0, 1.0]), Fingerprints(), is_traceable=False)
     predictor = getattr(prior, "predictor_", prior)
     if not isinstance(predictor, Predictor):
         raise ValueError(f"prior must be 'auto', None, a fitted classifier or a lexicon, not {prior!r}")
@@ -56,12 +57,13 @@ def read_prior(prior: Any, language: Language) -> PriorModel | None:
 @cache
 def _english() -> PriorModel:
     predictor = Predictor.from_state(storage.read(ENGLISH_FILE).state["predictor"])
-    return replace(_of_predictor(predictor), least_known_texts=LEAST_KNOWN_TEXTS)
+    return replace(_of_predictor(predictor), is_traceable=True, least_known_texts=LEAST_KNOWN_TEXTS)
 
 
 def _of_predictor(predictor: Predictor) -> PriorModel:
     polarities = class_polarities(predictor.classes, predictor.positive, predictor.negative)
-    return PriorModel(predictor.model, predictor.classes, polarities, predictor.fingerprints)
+    is_traceable = len(predictor.fingerprints.hashes) > 0
+    return PriorModel(predictor.model, predictor.classes, polarities, predictor.fingerprints, is_traceable)
 
 
 def without_marks(model: LinearModel) -> LinearModel:
@@ -102,7 +104,7 @@ def align(
         stated = np.eye(n_theirs)[:, np.array(positions)]
     if stated is not None:
         found = alignment(stated, CREDIT_FOR_ZERO_AND_ONE if classes.tolist() == [0, 1] else CREDIT_FOR_STATED_SIDES)
-        if found.agreement * np.sqrt(len(labels)) > CONTRADICTION:
+        if found.agreement >= np.tanh(CONTRADICTION / np.sqrt(max(len(labels) - 3, 1))):  # by Fisher's transformation
             return found
     their_polarities = np.linspace(-1, 1, n_theirs) if prior.polarities is None else prior.polarities
     guessed = _guess_polarities(by_class @ (their_polarities - their_polarities.mean()), labels, len(classes))
@@ -118,15 +120,13 @@ def _blends(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
 
 def _guess_polarities(opinions: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:
     """The mean opinion of each class's rows, stretched to run from -1 to 1. A small class is drawn to the middle."""
-    centred = opinions - opinions.sum() / max(len(opinions), 1)
+    centred = opinions - opinions.mean()
     means = np.bincount(labels, centred, n_classes) / (np.bincount(labels, minlength=n_classes) + 1)
     return np.interp(means, [means.min(), means.max()], [-1, 1]) if np.ptp(means) else np.zeros(n_classes)
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:
     """Between two tables with a row for each text and a column for each class, less the means of both."""
-    if not len(first):
-        return 0.0
     first, second = (table - table.mean(axis=1, keepdims=True) for table in (first, second))
     first, second = (table - table.mean(axis=0) for table in (first, second))
     return float((first * second).sum() / (np.sqrt((first**2).sum() * (second**2).sum()) or 1))

@@ -126,3 +126,18 @@ def test_tokens_without_their_marks_can_start_from_the_ready_model():
     classifier = SentimentClassifier().fit(encode(texts), [5, 5, 1, 1])
     unseen = ["An absolute delight.", "Well, a waste of money."]
     assert classifier.predict(encode(unseen)).tolist() == classifier.predict(unseen).tolist() == [5, 1]
+
+
+def test_a_lexicon_or_vectors_made_from_the_same_labels_flatter_no_figure():
+    labels = np.random.default_rng(0).integers(2, size=600)
+    words = [f"word{row}" for row in range(len(labels))]
+    signs = 2.0 * labels - 1
+    for made in ({"prior": dict(zip(words, signs, strict=True))}, {"vectors": sf.WordVectors(words, signs[:, None])}):
+        assert SentimentClassifier(**made).fit(words, labels).held_out_accuracy_ < 0.56
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [1, 0], [1, 5]])
+@pytest.mark.parametrize("texts", [["good", "bad"], ["good", "bad", "great", "awful"]])
+def test_labels_overrule_the_ready_model(texts, labels):
+    labels = labels * (len(texts) // 2)
+    assert SentimentClassifier().fit(texts, labels).predict(texts).tolist() == labels

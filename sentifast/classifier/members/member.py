@@ -38,6 +38,7 @@ class TermWeights(NamedTuple):
 class Member(ABC):
     vector_terms = np.empty(0, np.int64)  # the ids of terms that get a weight even if no labelled row holds them
     fingerprints: Fingerprints | None = Fingerprints()  # of texts whose labels it knows from elsewhere; None for any
+    is_traceable = True  # False if it came from elsewhere with no record of what it was made from
 
     @abstractmethod
     def expectation(self, subset: Subset) -> Expectation:

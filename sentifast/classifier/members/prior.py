@@ -59,6 +59,7 @@ class SharedTerms(Member):
         weights = source.model.weights[their_ids[terms]].astype(np.float32)
         self.weights = TermWeights(weights.T, np.zeros(source.model.n_scores), terms)
         self.direction, self.fingerprints = alignment.direction, source.fingerprints
+        self.is_traceable = source.is_traceable
 
     def expectation(self, subset: Subset) -> Expectation:
         return _along(self.direction, 0.0, FOLDED_SPREAD, FOLDED_CROSS_SPREAD)
@@ -86,7 +87,9 @@ class PriorMember:
         polarities: np.ndarray | None,
         n_threads: int,
     ) -> Self | None:
-        """None if the prior cannot read these held-out texts. `polarities` are the classes', if they have sides."""
+        """None if these held-out texts cannot judge the prior. `polarities` are the classes', if they have sides."""
+        if not len(tokens):
+            return None
         if tokens.lacks_marks:
             source = replace(source, model=without_marks(source.model))
         scores = source.model.score(tokens, n_threads)

@@ -21,13 +21,16 @@ MAX_ROUNDS = 2
 MAX_CLASSES = 20  # past these, labels are no sentiment, and each would cost a ψ
 
 
-def word_member(rows: TermRows, index: TermIndex, vectors: WordVectors, n_threads: int) -> VectorRegression:
-    """The index must hold every word that has a vector."""
+def word_member(
+    rows: TermRows, index: TermIndex, vectors: WordVectors, is_own: bool, n_threads: int
+) -> VectorRegression:
+    """The index must hold every word that has a vector. `is_own` says that their trainer is at hand."""
     terms = index.ngrams.vocabulary.encode([vectors.index_to_key]).ids
     largest = np.abs(vectors.vectors).max() or 1  # their scale is arbitrary, and must not overflow a sum of squares
     member = VectorRegression(rows, terms, vectors.vectors / largest, n_threads)
     has_unrecorded_ratings = vectors.targets and not len(vectors.fingerprints.hashes)
     member.fingerprints = None if has_unrecorded_ratings else vectors.fingerprints
+    member.is_traceable = is_own or len(vectors.fingerprints.hashes) > 0
     return member
 
 
