@@ -118,13 +118,13 @@ class PriorMember:
             bias=blend(alone.calibration.bias, together.bias),
             loss=blend(alone.calibration.loss, together.loss),
         )
-        prior = self._by_length(trust * mixing, next(iter(whole.labelled)).rows.n_tokens)
+        prior = self._by_length(np.multiply(trust, mixing), next(iter(whole.labelled)).rows.n_tokens)
         if prior is None:
             return alone
         own = calibration.logits(held_out.scores)
         knots = zip(prior.shares(self.scores.n_tokens), prior.own_weights, prior.mixings, strict=True)
-        mixed = sum(share[:, None] * (own_weight * own + logits @ matrix) for share, own_weight, matrix in knots)
-        return Mix(calibration, mixed, blend(alone.shares, shares), prior)
+        parts = [share[:, None] * (own_weight * own + logits @ matrix) for share, own_weight, matrix in knots]
+        return Mix(calibration, np.sum(parts, axis=0), blend(alone.shares, shares), prior)
 
     def _trust(self, gain: float) -> float:
         """The chance that the prior helps, from what it takes off the held-out loss. It is 0 if that is slight."""
