@@ -25,8 +25,6 @@ WEIGHTS = {
     "reviews": 0.5,
 }
 LEAST_KNOWN_SHARE = 0.5
-# Added to the logits: people read a sentence with no clear praise as less positive than the lessons do.
-LEANING = np.array([0.1, 0.2, -0.1])
 
 
 def fit(index: TermIndex, described: student.Terms, by_name: dict[str, Lesson]) -> ReadyModel:
@@ -41,7 +39,7 @@ def fit(index: TermIndex, described: student.Terms, by_name: dict[str, Lesson]) 
         length_floor=student.LENGTH_FLOOR,
         least_known_share=LEAST_KNOWN_SHARE,
     )
-    return ReadyModel(model.shifted(LEANING).narrowed(), np.array(LABELS), POSITIVE, NEGATIVE)
+    return ReadyModel(model.narrowed(), np.array(LABELS), POSITIVE, NEGATIVE)
 
 
 def build() -> ReadyModel:

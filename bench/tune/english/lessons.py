@@ -12,12 +12,13 @@ from sklearn.preprocessing import StandardScaler
 
 from bench.tune.english import teacher, texts, written
 from bench.tune.english.texts import NEGATIVE, NEUTRAL, POSITIVE
+from sentifast.text import encode
 
 HEAD_COST = 0.0002
 HEAD_WEIGHTS = {"dynasent_yelp": 1.5, "product_sentences": 0.5, "goemotions": 1.0, "written_sentences": 5.0}
 # The side is for both the head and the teacher to say. A text on which the teacher wavers is likelier neutral.
 HEAD_SAY, TEACHER_SAY = 0.6, 0.45
-DOUBT_SAY, USUAL_ODDS = 0.2, 4.5
+DOUBT_SAY, USUAL_ODDS = 0.45, 4.5
 SHARPNESS = 2.0
 HEAD_ROWS = 12_000  # of GoEmotions, whose labels are about feelings and would drown the others
 # The share of a target that comes from people's label, and not from the teacher.
@@ -90,7 +91,10 @@ def taught(name: str) -> Lesson:
     if name in TRUST:
         sides = texts.labelled(name).side.to_numpy()
         targets[sides >= 0] += TRUST[name] * (np.eye(3)[sides] - targets)[sides >= 0]
-    return Lesson(texts.for_the_teacher()[name], targets)
+    # The teacher is blind to emoji and emoticons, and would teach that they mean nothing.
+    own = texts.for_the_teacher()[name]
+    rows = np.flatnonzero([written.symbols().isdisjoint(words) for words in encode(own).to_lists()])
+    return Lesson([own[row] for row in rows], targets[rows])
 
 
 def short_lessons() -> dict[str, Lesson]:

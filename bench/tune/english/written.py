@@ -11,6 +11,7 @@ from bench.tune.english.texts import wordnet_file
 STRONGEST = 3
 FRAMES_FOR_AN_ADJECTIVE = 3
 FACTS_FOR_A_FRAME = 150
+FACTS_FOR_A_SYMBOL = 20
 
 
 @cache
@@ -34,6 +35,12 @@ def polarities() -> dict[str, float]:
     return {term: int(level) / STRONGEST for level, listed in levels.items() for term in _terms(listed)}
 
 
+@cache
+def symbols() -> set[str]:
+    """The emoji and emoticons among the terms."""
+    return {term for term in polarities() if " " not in term and not term[0].isalnum()}
+
+
 def lines(key: str) -> list[str]:
     return _file("sentences")[key].strip().splitlines()
 
@@ -41,9 +48,11 @@ def lines(key: str) -> list[str]:
 def framed_terms() -> tuple[list[str], list[float]]:
     """Made-up sentences that show each term in use, and their polarities."""
     draw, nouns = random.Random(0), _file("sentences")["nouns"].split()
-    framed = []
+    framed, plain = [], facts()
     for term, polarity in polarities().items():
         framed += [(frame.format(term), polarity) for frame in lines("frames")]
+        if term in symbols():
+            framed += [(f"{fact.rstrip('.')} {term}", polarity) for fact in draw.sample(plain, FACTS_FOR_A_SYMBOL)]
         if term in _lemmas("adj") and polarity:
             for key, value in (("adjective_frames", polarity), ("negated_frames", _negated(polarity))):
                 frames = draw.sample(lines(key), FRAMES_FOR_AN_ADJECTIVE)
@@ -55,7 +64,8 @@ def facts() -> list[str]:
     """Made-up statements that take no side."""
     plain = [term for term, polarity in polarities().items() if not polarity and term in _lemmas("noun")]
     draw, nouns = random.Random(0), [*plain, *_file("sentences")["nouns"].split()]
-    return [frame.format(*draw.sample(nouns, 3)) for frame in lines("fact_frames") for _ in range(FACTS_FOR_A_FRAME)]
+    frames, people = lines("fact_frames") * FACTS_FOR_A_FRAME, terms("identity", "words")
+    return [frame.format(*draw.sample(nouns, 3), who=draw.choice(people)) for frame in frames]
 
 
 @cache

@@ -15,8 +15,8 @@ from sentifast.text import Reading, Tokens, fill_missing
 TEXTS_AT_ONCE = 10_000
 # `python -m bench.tune.aspects` refits these three.
 CLAUSE_SHARE = 0.7  # of a mention's score; the rest comes from its statement
-LEANING = 0.04  # what people mention with no complaint, they more often like
-LEAST_SIDED = 0.1  # a score nearer to 0 is neutral
+LEANING = 0.05  # what people mention with no complaint, they more often like
+LEAST_SIDED = 0.15  # a score nearer to 0 is neutral
 
 
 class Mentions(Columns):
