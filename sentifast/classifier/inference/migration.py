@@ -33,7 +33,7 @@ def from_format_1(state: dict[str, Any]) -> dict[str, Any]:
     """A state that predicts what the old one did."""
     index = {name: state[name] for name in ("words", "prefixes", "last_words", "max_length", "punctuation")}
     index["language"] = _language(state["words"], state["roles"], state["negation_scope"]).state()
-    index["curve"] = CURVE
+    index["curve"], index["dictionary"] = CURVE, False
     embedding = {"row_of_word": state["row_of_word"], "vectors": state["vectors"], "weights": state["vector_weights"]}
     model = {
         "index": index,
