@@ -229,6 +229,12 @@ def test_a_few_known_texts_do_not_make_a_file_english():
     assert "30 unknown" in str(sf.report(texts, aspects=["screen"]))
 
 
+def test_a_model_of_another_language_gives_all_but_the_aspects():
+    model = sf.Lexicon({"хороший": 1, "плохой": -1})
+    result = sf.report(["хороший экран", "плохой экран"], model=model)
+    assert result.tables["shares"].negative == 1 and "name them" in Page(result.to_html()).text
+
+
 def test_bad_input_is_a_clear_error(tmp_path):
     with pytest.raises(ValueError, match="no texts"):
         report([])

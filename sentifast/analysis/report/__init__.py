@@ -14,6 +14,8 @@ from sentifast.analysis.report.tabulation import tabulate
 
 __all__ = ["Report", "report", "report_batches"]
 
+NAME_THE_ASPECTS = "They can be found only in English. For these texts, name them with aspects= or --aspect."
+
 
 def report(
     texts: Any,
@@ -45,6 +47,8 @@ def report(
     survey = Survey.of(corpus, groups, calendar, given, model, n_threads)
     mentions = count_mentions(survey, aspects, model, n_threads)
     about = {"title": title or "What people say", "model": model_name or _describe(model)}
+    if mentions.need_names:
+        about["aspects"] = NAME_THE_ASPECTS
     if calendar is not None:
         about |= calendar.describe()
     if given is not None:

@@ -68,6 +68,8 @@ def findings(tables: dict[str, Columns], about: dict[str, str]) -> list[Finding]
             named = [f"{short(aspect['aspect'])} ({aspect[side]:,})" for aspect in leaders]
             named[0] = named[0].removesuffix(")") + " texts)"
             found.append(Finding(topic, f"Mainly {_listing(named)}.", side))
+    if "aspects" in about:
+        found.append(Finding("Aspects", about["aspects"], "neutral"))
     if "groups" in tables and len(tables["groups"].group) > 1:
         found.append(_about_groups(tables, shares))
     if "recent_since" in about:

@@ -74,11 +74,18 @@ class Tallies(NamedTuple):
     whole: Tally  # with a single group
     grouped: Tally | None
     complaints_by_era: np.ndarray  # (aspects, 2): earlier and recent
+    need_names: bool  # aspects cannot be found in this language
 
 
 def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None) -> Tallies:
     """`named` is the user's aspects, or None to find them."""
-    terms = dict(as_groups(_find_aspects(survey, model, n_threads) if named is None else named))
+    need_names = False
+    try:
+        terms = dict(as_groups(_find_aspects(survey, model, n_threads) if named is None else named))
+    except ValueError:  # the texts are not English
+        if named is not None or model is None:  # the English model's other figures would mean nothing either
+            raise
+        terms, need_names = {}, True
     codes, groups, eras = {name: code for code, name in enumerate(terms)}, survey.groups, survey.eras
     whole = Tally(survey.whole, np.zeros(len(survey.sides), np.int8), 1, len(terms))
     grouped = None if groups is None else Tally(survey.grouped, groups.codes, len(groups.names), len(terms))
@@ -101,7 +108,7 @@ def count_mentions(survey: Survey, named: Any, model: Any, n_threads: int | None
         rows = mentions["row"]
         is_complaint = (mentions["side"] == NEGATIVE) & survey.whole.counted[rows]
         complaints_by_era += count_pairs(mentions["aspect"][is_complaint], len(terms), eras[rows[is_complaint]], 2)
-    return Tallies(terms, whole, grouped, complaints_by_era)
+    return Tallies(terms, whole, grouped, complaints_by_era, need_names)
 
 
 def _find_aspects(survey: Survey, model: Any, n_threads: int | None) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from sentifast.analysis.report.findings import findings, records
+from sentifast.analysis.report.findings import findings, plural, records
 from sentifast.analysis.report.page import render
 from sentifast.analysis.report.quotes import whole_characters
 from sentifast.columns import Columns
@@ -25,7 +25,7 @@ class Report:
         return "\n".join(f"{finding.topic}: {finding.text}" for finding in findings(self.tables, self.about))
 
     def __repr__(self) -> str:
-        return f"<Report on {self.tables['rows'].texts[0]:,} texts, with the tables {', '.join(self.tables)}>"
+        return f"<Report on {plural(self.tables['rows'].texts[0], 'text')}, with the tables {', '.join(self.tables)}>"
 
     def _repr_html_(self) -> str:
         """In a frame of its own, the page's styles and the notebook's leave each other alone."""
