@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sentifast.missing import is_null
+from sentifast.shards.partitioned import is_dask
 from sentifast.text._arrow import of_arrow
 from sentifast.text._texts import Texts, of_strings
 
@@ -36,8 +37,8 @@ def _arrow_texts(documents: Any) -> Texts | None:
 def texts_of_rows(documents: Iterable[Any], any_phrase: bool = False) -> Iterable[Any]:
     """Tell the rows of a table, such as `cursor.fetchall()` gives, from lists of tokens by the first few.
 
-    Rows all have the same length, and hold a sentence or are tuples of one cell. With `any_phrase`, two words in
-    a lone cell are enough.
+    Rows all have the same length, and hold a sentence or are tuples of one cell or of phrases. With
+    `any_phrase`, lists count as tuples do once a cell has two words.
     """
     rest = iter(documents)
     sample = list(islice(rest, 1))
@@ -48,12 +49,12 @@ def texts_of_rows(documents: Iterable[Any], any_phrase: bool = False) -> Iterabl
         return documents
     phrases = [cell for row in sample for cell in row if isinstance(cell, str) and len(cell.split()) > 1]
     has_sentence = any(len(cell) >= SENTENCE_CHARACTERS and len(cell.split()) >= SENTENCE_WORDS for cell in phrases)
-    if len(sample[0]) == 1 and (
-        has_sentence or (any_phrase and phrases) or not isinstance(sample[0], list | np.ndarray)
-    ):
+    is_tuple = not isinstance(sample[0], list | np.ndarray)
+    if len(sample[0]) == 1 and (has_sentence or (any_phrase and phrases) or is_tuple):
         cells = (row[0] if _is_row(row) and len(row) == 1 else row for row in documents)
         return list(cells) if isinstance(documents, Sized) else cells
-    if has_sentence:
+    most_have_phrases = 2 * len(phrases) > len(sample)
+    if has_sentence or (most_have_phrases and (is_tuple or (any_phrase and len(sample) > 1))):
         raise ValueError(f"expected one column of texts, but got rows of {len(sample[0])} values; select the column")
     return documents
 
@@ -87,6 +88,8 @@ def _in_place(documents: Any) -> Iterable[Any]:
         return documents
     if type(documents) is list:
         return documents if documents and isinstance(documents[0], str) else texts_of_rows(documents)
+    if is_dask(documents):  # iterating over one fails once Dask has merged its partitions
+        return _in_place(documents.compute())
     texts = _arrow_texts(documents)
     return _python_documents(documents) if texts is None else texts
 

@@ -59,15 +59,6 @@ class Reading:
         return self._has(Flag.NEGATED)
 
     @cached_property
-    def is_mark(self) -> np.ndarray:
-        return self._has(Flag.MARK)
-
-    @cached_property
-    def is_function(self) -> np.ndarray:
-        """Whether each token is a negation or a degree word."""
-        return self._has(Flag.FUNCTION)
-
-    @cached_property
     def clauses(self) -> np.ndarray:
         """Each token's clause, numbered through all documents."""
         return self._numbers(Flag.NEW_CLAUSE)

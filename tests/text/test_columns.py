@@ -127,3 +127,11 @@ def test_the_rows_of_a_table_are_texts_or_an_error():
     assert Reader(ENGLISH, ["good"]).read([["not good"]]).negated.tolist() == [False, True]
     with pytest.raises(ValueError, match="rows of 2 values"):
         encode([("Title", text) for text in texts])
+    with pytest.raises(ValueError, match="rows of 2 values"):
+        encode([("Great title", "a fine film"), ("Bad", "an awful film")])
+
+
+def test_a_dask_column_whose_partitions_merge_is_read_whole(tmp_path):
+    frames = pytest.importorskip("dask.dataframe")
+    frames.from_pandas(pd.DataFrame({"text": TEXTS, "a": 1, "b": 2}), npartitions=5).to_parquet(tmp_path)
+    assert encode(frames.read_parquet(tmp_path).text).to_lists() == encode(TEXTS).to_lists()

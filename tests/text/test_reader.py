@@ -64,8 +64,8 @@ def test_only_what_the_vocabulary_lacks_is_respelt():
 
 
 def test_handles_and_addresses_can_be_respelt():
-    reader = Reader(Language(spellings={"<user>": "@", "<url>": "@"}), ["<user>", "good"])
-    assert reader.read(["@me good www.a.b"]).is_mark.tolist() == [True, False, True]
+    reader = Reader(Language(spellings={"<user>": "@", "<url>": "@"}), ["<user>", "good", "@"])
+    assert read("@me good www.a.b", reader) == "@ good @"
 
 
 def test_no_english_rule_applies_to_another_language():
