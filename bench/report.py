@@ -55,6 +55,10 @@ def command(*arguments: object) -> float:
     return peak * 1024 / 1e6
 
 
+def children_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def against_analyze() -> None:
     rows = []
     for name in ("alexa", "airline_seats"):
@@ -80,11 +84,13 @@ def growth() -> None:
     for n_rows in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             write_csv(path := Path(folder, "reviews.csv"), "airline_seats", n_rows)
-            page, start = Path(folder, "report.html"), time.perf_counter()
+            page, start = Path(folder, "report.html"), children_seconds()
             memory = command("report", path, "--text", "text", *REPORT_OPTIONS, "-o", page)
-            seconds = time.perf_counter() - start
+            seconds = children_seconds() - start
             rows.append([f"{n_rows:,}", os.path.getsize(path) / 1e6, seconds, memory, os.path.getsize(page) / 1e6])
-    print_table("`sentifast report` as the file grows", ["reviews", "file MB", "s", "peak MB", "page MB"], rows)
+    print_table(
+        "`sentifast report` as the file grows", ["reviews", "file MB", "processor s", "peak MB", "page MB"], rows
+    )
 
 
 def picture() -> None:

@@ -74,31 +74,30 @@ def slowest(workers: list[ProcessPoolExecutor], name: str) -> float:
     return max(future.result() for future in [worker.submit(time_job, name) for worker in workers])
 
 
-def measure(setup: str) -> None:
+def sharing() -> None:
+    """The setups take turns. OpenMP's own long wait, alone, shows what the brief one costs on an idle machine."""
     context = multiprocessing.get_context("spawn")
     with contextlib.ExitStack() as stack:
-        workers = [stack.enter_context(ProcessPoolExecutor(1, context, start_worker, (setup,))) for _ in range(2)]
-        names, _ = (future.result() for future in [worker.submit(job_names) for worker in workers])
-        rows = []
+
+        def start(setup: str, n_workers: int) -> list[ProcessPoolExecutor]:
+            return [
+                stack.enter_context(ProcessPoolExecutor(1, context, start_worker, (setup,))) for _ in range(n_workers)
+            ]
+
+        ours, loaded_first, own = (
+            start("defaults", 2),
+            start("OpenMP loaded first", 2),
+            start("OpenMP's own waiting", 1),
+        )
+        names, *_ = (future.result() for future in [worker.submit(job_names) for worker in ours + loaded_first + own])
+        teams, rows = [own, ours[:1], ours, loaded_first[:1], loaded_first], []
         for name in names:
-            times = [(slowest(workers[:1], name), slowest(workers, name)) for _ in range(REPEATS)]
-            alone, together = map(statistics.median, zip(*times, strict=True))
-            rows.append([name, alone, together, together / alone])
-    print_table(f"Sharing two cores: {setup}", ["job", "alone s", "the slower of two s", "ratio"], rows)
-
-
-def defaults() -> None:
-    measure("defaults")
-
-
-def loaded_first() -> None:
-    measure("OpenMP loaded first")
-
-
-def own_waiting() -> None:
-    """What OpenMP does when left to itself. Its times alone show what brief waiting costs on an idle machine."""
-    measure("OpenMP's own waiting")
+            times = [[slowest(team, name) for team in teams] for _ in range(REPEATS)]
+            spinning, alone, together, late_alone, late_together = map(statistics.median, zip(*times, strict=True))
+            rows.append([name, spinning, alone, together / alone, late_alone, late_together / late_alone])
+    header = ["job", "alone, OpenMP's own wait s", "alone s", "two ÷ one", "loaded first: alone s", "two ÷ one"]
+    print_table("Sharing two cores", header, rows)
 
 
 if __name__ == "__main__":
-    run_sections(defaults, loaded_first, own_waiting)
+    run_sections(sharing)

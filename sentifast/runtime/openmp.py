@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # GCC's runtime counts spins, of some 20 ns each, and LLVM's counts milliseconds.
-BRIEF_SPINNING = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "0"}
+# In bench/sharing.py, 1,000 spins made small batches slower when shared, and 100 made them slower alone.
+BRIEF_SPINNING = {"GOMP_SPINCOUNT": "300", "KMP_BLOCKTIME": "0"}
 WAITING_VARIABLES = ("OMP_WAIT_POLICY", *BRIEF_SPINNING)
 BINDING_VARIABLES = ("OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY")
 
