@@ -23,6 +23,8 @@ from sentifast.text import encode
 SENTENCE = "the plot was dull but the acting is really great"
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?:<br />)+")
 REVIEWS_PER_SAMPLE = 4  # the sentences come from every fourth review
+REPEATS = 5  # of GoEmotions' few test texts, so that waking a thread is not what is timed
+FEW_LABELS = 2000
 CALLS = 5000
 
 
@@ -53,7 +55,17 @@ def tasks() -> Iterator[Task]:
         halves = [(half.texts, np.asarray(getattr(half, column), int)) for half in (train, test)]
         yield Task(f"IMDB reviews, {n_classes} classes", *halves[0], *halves[1])
         yield Task(f"IMDB sentences, {n_classes} classes", *sentences(*halves[0]), *sentences(*halves[1]))
-    yield Task("GoEmotions, 28 classes", *emotions(True), *emotions(False))
+    texts, labels = emotions(False)
+    yield Task("GoEmotions, 28 classes", *emotions(True), texts * REPEATS, np.tile(labels, REPEATS))
+
+
+def few_labels() -> Task:
+    """Here the ready model stays beside the classifier's own, and reads each text a second time."""
+    train, test = (
+        sentences(half.texts, np.asarray(half.labels, int)) for half in (data.imdb().train, data.imdb().test)
+    )
+    rows = np.linspace(0, len(train[0]) - 1, FEW_LABELS, dtype=int)
+    return Task(f"IMDB sentences, {FEW_LABELS:,} labels", [train[0][row] for row in rows], train[1][rows], *test)
 
 
 def token_lines(texts: list[str]) -> list[str]:
@@ -66,11 +78,11 @@ def write_examples(path: Path, texts: list[str], labels: np.ndarray) -> str:
     return str(path)
 
 
-def compare(task: Task, folder: Path, prior: str | None = "auto") -> list[Any]:
+def compare(task: Task, folder: Path) -> list[Any]:
     import fasttext
     import pyarrow as pa
 
-    classifier = sf.SentimentClassifier(prior=prior, n_threads=THREADS).fit(task.train_texts, task.train_labels)
+    classifier = sf.SentimentClassifier(n_threads=THREADS).fit(task.train_texts, task.train_labels)
     classifier.predictor_.save(folder / "model")
     ours = sf.load_predictor(folder / "model")
     examples = write_examples(folder / "train", task.train_texts, task.train_labels)
@@ -89,7 +101,7 @@ def compare(task: Task, folder: Path, prior: str | None = "auto") -> list[Any]:
     times = median_seconds(calls, 3)
     peer_time = min(times["peer file"], times["peer list"])
     return [
-        f"{task.name}, {len(task.test_texts):,} texts{'' if prior else ', `prior=None`'}",
+        f"{task.name}, {len(task.test_texts):,} texts",
         f"{1000 * times['list']:.1f} / {1000 * peer_time:.0f}",
         f"{peer_time / times['list']:.1f}x",
         f"{peer_time / times['one thread']:.1f}x",
@@ -103,10 +115,7 @@ def compare(task: Task, folder: Path, prior: str | None = "auto") -> list[Any]:
 def against_fasttext() -> None:
     """fastText is given tokens, and its time is the better of its ways: from a file or from a list."""
     with tempfile.TemporaryDirectory() as folder:
-        every = list(tasks())
-        rows = [compare(task, Path(folder)) for task in every]
-        # Only here does the ready model stay beside the classifier's own, and read each text a second time.
-        rows.append(compare(every[-1], Path(folder), prior=None))
+        rows = [compare(task, Path(folder)) for task in [*tasks(), few_labels()]]
     header = [
         "task",
         "batch, ms",

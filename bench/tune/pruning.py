@@ -1,6 +1,6 @@
 """What dropping a classifier's weaker phrases costs, on a fifth of the training texts: `python -m bench.tune.pruning`.
 
-KEPT_SHARE is the least of these shares that costs no task 0.1 points of accuracy.
+Accuracy on a few thousand texts moves by 0.2 points by chance, so choose KEPT_SHARE by the log-loss.
 """
 
 from unittest.mock import patch
@@ -16,6 +16,11 @@ SHARES = (0.5, 0.25)
 RUN = 100  # neighbouring texts review the same thing, so they are held out together
 
 
+def quality(probabilities: np.ndarray, truth: np.ndarray) -> str:
+    loss = -np.log(probabilities[np.arange(len(truth)), truth]).mean()
+    return f"{100 * np.mean(probabilities.argmax(axis=1) == truth):.2f} / {loss:.4f}"
+
+
 def main() -> None:
     rows = []
     for task in tasks():
@@ -25,9 +30,10 @@ def main() -> None:
             whole = sf.SentimentClassifier().fit(texts[~is_held_out], labels[~is_held_out]).predictor_
         with patch.object(model, "MANY_PHRASE_WEIGHTS", 0):
             models = [whole.model, whole.model.narrowed(), *map(whole.model.compacted, SHARES)]
-        predictions = (whole.classes[one.score(texts[is_held_out]).best_classes()] for one in models)
-        rows.append([task.name, *(100 * np.mean(predicted == labels[is_held_out]) for predicted in predictions)])
-    print_table("Accuracy", ["task", "float32", "float16", *(f"{share:.0%} of phrases" for share in SHARES)], rows)
+        truth = whole.classes.searchsorted(labels[is_held_out])
+        rows.append([task.name, *(quality(one.score(texts[is_held_out]).probabilities(), truth) for one in models)])
+    header = ["task", "float32", "float16", *(f"{share:.0%} of phrases" for share in SHARES)]
+    print_table("Accuracy / log-loss", header, rows)
 
 
 if __name__ == "__main__":
