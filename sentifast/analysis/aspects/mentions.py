@@ -13,8 +13,9 @@ from sentifast.shards import is_dask
 from sentifast.text import Reading, Tokens, fill_missing
 
 TEXTS_AT_ONCE = 10_000
+TOKENS_BEFORE, TOKENS_AFTER = 4, 5  # of its clause, those that speak of a mention itself
 # `python -m bench.tune.aspects` refits these three.
-CLAUSE_SHARE = 0.7  # of a mention's score; the rest comes from its statement
+CLAUSE_SHARE = 0.6  # of a mention's score; the rest comes from its statement
 LEANING = 0.05  # what people mention with no complaint, they more often like
 LEAST_SIDED = 0.15  # a score nearer to 0 is neutral
 
@@ -30,13 +31,20 @@ class Mentions(Columns):
 
 
 class Passages(NamedTuple):
-    """The clause, or the statement, around each mention."""
+    """For each mention, the first and the last of some tokens around it."""
 
+    first: np.ndarray
+    last: np.ndarray
+
+    def places(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+        assert reading.starts is not None and reading.ends is not None
+        return reading.starts[self.first], reading.ends[self.last]
+
+
+class Verdicts(NamedTuple):
     score: np.ndarray
     is_known: np.ndarray
     is_opinion: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
 
 
 def aspects(
@@ -69,21 +77,23 @@ def _mentions(texts: list[Any], first_row: int, finder: TermFinder, sides: Sides
     aspect_of_token = finder.aspect_of_word[reading.tokens.ids]
     at = np.flatnonzero(aspect_of_token >= 0)
     rows = reading.tokens.offsets.searchsorted(at, side="right") - 1
-    clause = _passages(texts, reading, reading.clauses, at, rows, sides, n_threads)
-    statement = _passages(texts, reading, _statements(reading, finder), at, rows, sides, n_threads)
+    clause, statement = _around(at, reading.clauses), _around(at, _statements(reading, finder))
+    nearby = Passages(np.maximum(clause.first, at - TOKENS_BEFORE), np.minimum(clause.last, at + TOKENS_AFTER))
 
-    is_known = clause.is_known | statement.is_known
-    score = np.minimum(CLAUSE_SHARE * clause.score + (1 - CLAUSE_SHARE) * statement.score + LEANING * is_known, 1)
+    near, far = (_judge(texts, rows, reading, passages, sides, n_threads) for passages in (nearby, statement))
+    is_known = near.is_known | far.is_known
+    score = np.minimum(CLAUSE_SHARE * near.score + (1 - CLAUSE_SHARE) * far.score + LEANING * is_known, 1)
     side = NEUTRAL + np.sign(score).astype(int) * (np.abs(score) >= LEAST_SIDED)
     # In "the pasta, the wine and the view were superb", the first clause is no quote for anything.
-    speaks_for_itself = clause.is_opinion | (side == NEUTRAL)
+    quote = Passages(*np.where(near.is_opinion | (side == NEUTRAL), clause, statement))
+    start, end = quote.places(reading)
     return Mentions(
         row=first_row + rows,
         aspect=finder.names[aspect_of_token[at]],
         label=np.where(is_known, np.array(LABELS, object)[side], np.array(None)),
         score=score,
-        start=np.where(speaks_for_itself, clause.start, statement.start),
-        end=np.where(speaks_for_itself, clause.end, statement.end),
+        start=start,
+        end=end,
     )
 
 
@@ -97,21 +107,19 @@ def _statements(reading: Reading, finder: TermFinder) -> np.ndarray:
     return np.cumsum(is_new)[clauses]
 
 
-def _passages(
-    texts: list[str],
-    reading: Reading,
-    passage_of_token: np.ndarray,
-    at: np.ndarray,
-    rows: np.ndarray,
-    sides: Sides,
-    n_threads: int | None,
-) -> Passages:
-    """Judge the passages that hold the tokens `at`, each once however many mentions it holds."""
-    assert reading.starts is not None and reading.ends is not None
-    passages, first_mention, passage_of_mention = np.unique(passage_of_token[at], True, True)
-    starts = reading.starts[passage_of_token.searchsorted(passages)]
-    ends = reading.ends[passage_of_token.searchsorted(passages, side="right") - 1]
-    places = zip(rows[first_mention].tolist(), starts.tolist(), ends.tolist(), strict=True)
+def _around(at: np.ndarray, passage_of_token: np.ndarray) -> Passages:
+    """The whole passages that hold the tokens `at`."""
+    own = passage_of_token[at]
+    return Passages(passage_of_token.searchsorted(own), passage_of_token.searchsorted(own, side="right") - 1)
+
+
+def _judge(
+    texts: list[str], rows: np.ndarray, reading: Reading, passages: Passages, sides: Sides, n_threads: int | None
+) -> Verdicts:
+    """Each passage is read once, however many mentions it holds."""
+    is_new = (np.diff(passages.first, prepend=-1) != 0) | (np.diff(passages.last, prepend=-1) != 0)
+    places = zip(*(column[is_new].tolist() for column in (rows, *passages.places(reading))), strict=True)
     score, by_side, is_known = sides.judge([texts[row][start:end] for row, start, end in places], n_threads)
     is_opinion = is_known & (by_side.argmax(axis=0) != NEUTRAL)
-    return Passages(*(column[passage_of_mention] for column in (score, is_known, is_opinion, starts, ends)))
+    passage_of_mention = np.cumsum(is_new) - 1
+    return Verdicts(score[passage_of_mention], is_known[passage_of_mention], is_opinion[passage_of_mention])
