@@ -220,3 +220,10 @@ def test_other_columns(name, kind, expected):
 def test_a_missing_label_is_named(kind):
     with pytest.raises(ValueError, match="row 3 is missing"):
         classifier().fit(TEXTS, COLUMNS[kind](GAPPED_LABELS))
+
+
+def test_a_dask_frame_whose_parquet_partitions_are_fused(tmp_path):
+    dd.from_pandas(pd.DataFrame({"text": TEXTS, "label": LABELS}), npartitions=5).to_parquet(tmp_path)
+    frame = dd.read_parquet(tmp_path)
+    found, wanted = classifier().fit(frame.text, frame.label), classifier().fit(TEXTS, LABELS)
+    np.testing.assert_equal(plain(logits(found)), plain(logits(wanted)))

@@ -19,7 +19,6 @@ from sentifast.targets import (
     LabelBatch,
     LabelReader,
     StreamSample,
-    check_classes,
     clip_strays,
     find_copies_in_parts,
     rows_from,
@@ -125,8 +124,7 @@ class _Stream:
 
     def targets(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         """The classes, each labelled row's position among them, and its rating if there is a threshold."""
-        positions, classes = self.reader.classes()
-        check_classes(classes)
+        positions, classes = self.reader.classes_to_fit()
         ratings = clip_strays(np.concatenate(self.ratings))[:, None] if self.ratings else None
         return classes, positions[np.concatenate(self.codes)], ratings
 

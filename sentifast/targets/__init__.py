@@ -7,7 +7,7 @@ from sentifast.targets.cells import label_key, plain
 from sentifast.targets.columns import Coded, RowError, check_weights, one_column, read_column, rows_from, split_table
 from sentifast.targets.copies import Copies, find_copies, find_copies_in_parts
 from sentifast.targets.fingerprints import Fingerprints, hash_texts
-from sentifast.targets.labels import LabelBatch, LabelReader, check_classes, read_labels
+from sentifast.targets.labels import LabelBatch, LabelReader, read_labels
 from sentifast.targets.rating_reader import RatingReader
 from sentifast.targets.ratings import Extremes, Ratings, Scale, check_strays, numbers_of, read_numbers, read_ratings
 from sentifast.targets.sampling import StreamSample, choose_folds, rows_by_class, sample_stream, stratified_sample
@@ -27,7 +27,6 @@ __all__ = [
     "RowError",
     "Scale",
     "StreamSample",
-    "check_classes",
     "check_strays",
     "check_weights",
     "choose_folds",

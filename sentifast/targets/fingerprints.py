@@ -53,8 +53,3 @@ class Fingerprints:
         seen = self.hashes[np.minimum(self.hashes.searchsorted(hashes), len(self.hashes) - 1)] == hashes
         is_sampled = (hashes <= self.hashes[-1]) | (len(self.hashes) < MAX_FINGERPRINTS)
         return seen, is_sampled & ~seen
-
-    def share_seen(self, tokens: Tokens) -> float:
-        """The share of these texts that are among the fingerprinted ones."""
-        seen, unseen = self.check(tokens)
-        return float(seen.sum() / max(seen.sum() + unseen.sum(), 1))

@@ -10,9 +10,11 @@ import numpy as np
 from sentifast.targets.cells import label_key, plain
 from sentifast.targets.columns import Coded, RowError, natural_array, read_column
 from sentifast.targets.ratings import MAX_QUOTED, numbers_of
+from sentifast.targets.strays import RARE_SHARE, USUAL_SCALES, Ends
 
 MAX_CLASSES = 1000
 MAX_FRACTIONAL_CLASSES = 21  # half points from 0 to 10
+MIN_SCALE_STEPS = 5  # fewer numbers may well be names of classes
 THRESHOLD_CLASSES = ("negative", "positive")
 CONTINUOUS_ADVICE = (
     "these are ratings, not classes. Round them to a few steps, and predict_rating gives a number between those; "
@@ -44,6 +46,8 @@ class LabelReader:
         self._codes: dict[Any, int] = {}  # by key, which all spellings of a class share
         self._spellings: defaultdict[int, Counter[Any]] = defaultdict(Counter)  # by code
         self._scales: set[int] = set()
+        self._first_rows: dict[int, int] = {}  # by code
+        self._n_rows = 0
 
     def read(self, labels: Any, n_rows: int | None = None) -> LabelBatch:
         """One column of labels. A fault in it is a `RowError`, whose row counts from the start of this batch."""
@@ -59,9 +63,12 @@ class LabelReader:
             key = self._tidy_key(column, position) if self.tidy else column.values[position]
             if key is not None:
                 codes[position] = self._code(key)
+                if codes[position] not in self._first_rows:
+                    self._first_rows[codes[position]] = self._n_rows + column.first_row(position)
                 self._spellings[codes[position]][column.values[position]] += int(counts[position])
         batch = LabelBatch(column.spread(codes, -1), ratings, self)
         self.n_unlabeled += int((batch.codes < 0).sum())
+        self._n_rows += len(batch.codes)
         return batch
 
     def _tidy_key(self, column: Coded, position: int) -> Any:
@@ -115,6 +122,16 @@ class LabelReader:
         classes = natural_array(np.fromiter((names[code] for code in order), object))
         return Coded(np.argsort(np.array(order, np.int64)), classes)
 
+    def classes_to_fit(self) -> Coded:
+        """Like `classes`, with the checks that need every label to have been read."""
+        positions, classes = self.classes()
+        _check_names(classes)
+        if classes.dtype.kind in "iuf" and not self.tidy:  # the commands check against their own --rating-range
+            counts = np.array(list(self.counts().values()))
+            rows = np.array([self._first_rows[code] for code in np.argsort(positions)])
+            _check_stars(Ends(classes.astype(float), counts, rows, int(counts.sum())))
+        return Coded(positions, classes)
+
     def counts(self) -> dict[Any, int]:
         """The rows of each class so far, in the order of the classes."""
         positions, classes = self.classes()
@@ -130,7 +147,17 @@ def _commonest(spellings: Counter[Any]) -> str:
     return str(max(spellings, key=lambda spelling: (spellings[spelling], str(spelling)))).strip()
 
 
-def check_classes(classes: np.ndarray) -> None:
+def _check_stars(ends: Ends) -> None:
+    """Refuse a rare number far off a usual scale of stars. As a class it would distort every predicted rating."""
+    strays = ends.strays() & (ends.counts <= max(1, RARE_SHARE * ends.total))
+    scale = ends.values[~strays]
+    if strays.any() and len(scale) >= MIN_SCALE_STEPS and (scale[0], scale[-1]) in USUAL_SCALES:
+        problem = f"is far from the others, which go from {scale[0]:g} to {scale[-1]:g}"
+        advice = "correct it or drop the row, or give the labels as names if they are not ratings"
+        raise RowError(ends.rows[strays][0], f"the label {ends.values[strays][0]:g}", f"{problem}; {advice}")
+
+
+def _check_names(classes: np.ndarray) -> None:
     """Require two classes, and warn of those that look like one."""
     if len(classes) < 2:
         raise ValueError(f"a classifier needs at least two classes, but y has {len(classes)} class: {classes.tolist()}")
@@ -139,7 +166,7 @@ def check_classes(classes: np.ndarray) -> None:
         spellings[plain(name)].append(name)
     if alike := [" and ".join(map(repr, names)) for names in spellings.values() if len(names) > 1]:
         message = f"the labels {'; '.join(alike)} differ only in case or spaces, but each is a class of its own"
-        warnings.warn(f"{message}; give them one spelling if they mean the same", stacklevel=4)
+        warnings.warn(f"{message}; give them one spelling if they mean the same", stacklevel=5)
 
 
 def read_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -149,6 +176,5 @@ def read_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     batch = y if isinstance(y, LabelBatch) else LabelReader().read(y, n_rows)
     for row in np.flatnonzero(batch.codes < 0)[:1]:
         raise RowError(row, "the label", "is missing; pass texts without labels as unlabeled=")
-    positions, classes = batch.reader.classes()
-    check_classes(classes)
+    positions, classes = batch.reader.classes_to_fit()
     return classes, positions[batch.codes]

@@ -87,3 +87,9 @@ def test_the_ready_model_corrects_the_share():
 def test_a_lexicon_of_another_meaning_overrules_the_ready_model():
     texts, labels = reviews(600, 0.5)
     assert from_lexicon({word: -value for word, value in LEXICON.items()}, texts).score(texts, 1 - labels) > 0.98
+
+
+def test_the_classifier_reads_the_language_of_its_lexicon():
+    spanish = sf.Language(negations=["no", "nunca"])
+    classifier = from_lexicon(sf.Lexicon({"bueno": 1, "malo": -1}, spanish), ["es bueno", "es malo", "nunca es bueno"])
+    assert classifier.predictor_.model.index.language.negations == spanish.negations

@@ -59,7 +59,7 @@ def test_copies_far_apart_get_the_weights_and_folds_that_they_would_in_memory(mo
     monkeypatch.setattr(streaming, "SHARD_TOKENS", 4000)
     found, shards = read(in_batches(texts, labels))
     assert len(shards) > 1 and sorted(rows_of(found, shards)) == sorted(in_memory)
-    assert found.n_copies == pytest.approx(2000, abs=5) and found.fingerprints.share_seen(encode(texts)) == 1
+    assert found.n_copies == pytest.approx(2000, abs=5) and found.fingerprints.check(encode(texts))[0].all()
     fold_of = {text: fold for text, _, _, fold in in_memory}
     assert all(fold_of[text] == fold_of[f"{text} thanks"] for text in texts[:1000])
 

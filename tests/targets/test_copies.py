@@ -105,7 +105,7 @@ def test_fingerprints_tell_the_texts_that_were_seen():
     known = Fingerprints.of(encode(texts[:100])) + Fingerprints.of(encode(texts), np.arange(50, 200))
     seen, unseen = known.check(encode([f"{text.upper()}." for text in texts], punctuation=True))
     assert seen.tolist() == (~unseen).tolist() == [True] * 200 + [False] * 200
-    assert Fingerprints().share_seen(encode(texts)) == 0
+    assert Fingerprints().check(encode(texts))[1].all()
 
 
 def test_a_sample_of_fingerprints_still_gives_the_share(monkeypatch):
@@ -114,7 +114,7 @@ def test_a_sample_of_fingerprints_still_gives_the_share(monkeypatch):
     known = Fingerprints.of(tokens, np.arange(3000))
     seen, unseen = known.check(tokens)
     assert len(known.hashes) == 500 and not seen[3000:].any() and not unseen[:3000].any()
-    assert known.share_seen(tokens) == pytest.approx(0.75, abs=0.05)
+    assert seen.sum() / (seen | unseen).sum() == pytest.approx(0.75, abs=0.05)
 
 
 def test_fingerprints_stay_as_saved_models_hold_them():

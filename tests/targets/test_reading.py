@@ -159,6 +159,14 @@ def test_continuous_labels_are_refused():
     assert len(read_labels(np.arange(21) / 2, 21)[0]) == 21 and len(read_labels(np.arange(600.0), 600)[0]) == 600
 
 
+@pytest.mark.parametrize("stray", [10, 999, -99])
+def test_a_stray_among_stars_is_no_class(stray):
+    with pytest.raises(RowError, match=f"label {stray} at row 500 is far from the others"):
+        read_labels([1, 2, 3, 4, 5] * 100 + [stray], 501)
+    assert stray in read_labels([1, 2, 3, 4, 5, stray] * 100, 600)[0]
+    assert stray in read_labels([0, 1] * 100 + [stray], 201)[0]
+
+
 def test_labels_that_look_alike_get_a_warning():
     with pytest.warns(UserWarning, match="'Pos' and 'pos '"):
         classes, labels = read_labels(["pos ", "Pos", "NEG"], 3)

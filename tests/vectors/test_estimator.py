@@ -250,7 +250,7 @@ def test_vectors_know_the_texts_whose_ratings_they_saw(reviews, more_reviews, tm
         assert_array_equal(words.fingerprints.check(encode(texts))[0], rated)
     seen, _ = model.set_params(warm_start=True).fit(*more_reviews).vectors_.fingerprints.check(encode(texts))
     assert_array_equal(seen, rated)
-    assert model.vectors_.fingerprints.share_seen(encode(more_reviews[0])) == 1
+    assert model.vectors_.fingerprints.check(encode(more_reviews[0]))[0].all()
 
 
 @pytest.mark.parametrize("stray", [10, -99])

@@ -17,7 +17,7 @@ from sentifast.classifier.pseudo_labels.ranking import Ranker
 from sentifast.lexicon import Lexicon
 from sentifast.runtime import resolve_threads
 from sentifast.targets import Fingerprints
-from sentifast.text import encode
+from sentifast.text import ENGLISH, encode
 
 UNCLEAR_SHARE = 0.2  # of each class, nearest the threshold, left unlabelled
 
@@ -28,6 +28,8 @@ def fit_from_lexicon(classifier: Any, lexicon: Mapping[str, float], texts: Any, 
     given_share, n_threads = _positive_share(class_prior), resolve_threads(classifier.n_threads)
     if not isinstance(lexicon, Lexicon):
         lexicon = Lexicon(lexicon, classifier.language)
+    elif classifier.language is None and lexicon.language.negations != ENGLISH.negations:
+        classifier.set_params(language=lexicon.language)
     prior = read_prior(classifier.prior, language_of(classifier.language, classifier.negation_scope))
     tokens = encode(texts, tokenizer=classifier.tokenizer, punctuation=True, n_threads=n_threads)
 
