@@ -32,13 +32,13 @@ class Ranking(NamedTuple):
 ERRORS = {
     "lexicon": Errors(ByLength(0.589, 0.214), ByLength(0.113, 0.102)),
     "seeds": Errors(ByLength(0.721, 0.455), ByLength(0.061, 0.418)),
-    "prior": Errors(ByLength(0.785, 0.987), ByLength(0.139, 0.3)),
+    "prior": Errors(ByLength(0.768, 0.997), ByLength(0.116, 0.294)),
 }
 SEEDS_WEIGHT = ByLength(0.312, 1.286)  # in the share of positive texts, against the lexicon's
 
 # The true log-odds for each standard deviation of the finished classifier's, without and with a prior.
-SLOPE_ALONE = ByLength(0.84, 3.17)
-SLOPE_WITH_PRIOR = ByLength(2.84, 1.8)
+SLOPE_ALONE = ByLength(1.15, 2.72)
+SLOPE_WITH_PRIOR = ByLength(2.85, 1.93)
 
 RANKING = Ranking(trust=0.25, plain_word_weight=0.3, ratio_power=1.5, rounds=2)
 LEXICON_WEIGHT = (
