@@ -56,7 +56,7 @@ def as_text(column: pa.Array) -> pa.StringArray:
     column = decoded(column)
     if pa.types.is_boolean(column.type):
         return pc.if_else(column, "True", "False")
-    if pa.types.is_timestamp(column.type):
+    if pa.types.is_timestamp(column.type) or pa.types.is_time(column.type):
         return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
     if not (isinstance(column.type, pa.BaseExtensionType) or pa.types.is_duration(column.type)):
         with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):

@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import pyarrow as pa
@@ -80,6 +80,7 @@ def test_parquet_keeps_every_type(tmp_path):
 
 
 def test_typed_columns_as_text():
+    assert written(pa.record_batch({"at": [time(3, 4)]})) == b"at\n03:04:00\n"
     assert rows_of(written(TYPED))[1] == [*AS_TEXT, "2024-05-01 09:30:00Z", '["x", "é"]']
     first, second = map(json.loads, written(TYPED, format="jsonl").splitlines())
     assert [first[name] for name in ("id", "stars", "is_new", "tags")] == [2**60 + 1, 4.1, True, ["x", "é"]]
