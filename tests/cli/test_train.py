@@ -232,7 +232,9 @@ def test_a_model_from_a_lexicon_claims_no_accuracy(run):
 
 
 def test_a_prior_can_be_named_or_left_out(run, write_table):
-    write_table("reviews.csv", [["a superb case", "pos"], ["a flimsy case", "neg"]], ["text", "label"])
+    things, sides = ["case", "cable", "screen", "manual", "camera"], {"superb": "pos", "flimsy": "neg"}
+    rows = [[f"a {word} {thing}", label] for thing in things for word, label in sides.items()]
+    write_table("reviews.csv", rows, ["text", "label"])
     for prior, knows_more in (("none", False), ("lexicon.sf", True), ("english", True)):
         run(*TRAIN, "--prior", prior)
         assert (sf.load("new.sf").predict_details(["awful"]).labels[0] == "neg") == knows_more
