@@ -32,7 +32,8 @@ from sentifast.kernels.simd cimport (
 
 cdef enum:
     TASK = 48  # documents: a whole number of register tiles on every instruction set
-    GROUP = 8  # tasks summed in float32 before they are added to the float64 totals
+    GROUP = 8  # tasks
+    MANY_WORDS = 32768  # from here on a group is half as large, since a panel's fresh pages cost more than it saves
     CHUNK = 96  # words whose logits stay in the nearest caches: a whole number of register tiles too
     SUM_CHUNK = 48  # words whose sums, exps and factors fit the first-level cache together
     CACHED = 100000  # floats of R that a core's own caches are taken to hold; more are prefetched
@@ -48,6 +49,7 @@ cdef struct Pass:
     int width  # K + 1, padded to whole vectors
     int tiled  # how many of those K + 1 sums the register tiles take
     int dotted  # the few left over, which are dot products
+    int group  # tasks summed in float32 before they are added to the float64 totals
     float top_bias
     const float *R  # IN (V, K)
     const float *b  # IN (V,)
@@ -178,10 +180,10 @@ cdef void accumulate(const Pass *p, int w, Py_ssize_t first, int tasks, float *s
         next_exps = exps + p.kept_size if task + 1 < tasks else p.panel + <Py_ssize_t> (w + SUM_CHUNK) * TASK
         # The chunk's float64 sums are twice the size of this product, so two tasks prefetch them.
         next_sums = <float *> sums + task * SUM_CHUNK * (p.K + 1) if task < 2 else NULL
-        multiply(p.isa, words, p.tiled, n, exps, TASK, 1, factors, p.width, scratch, p.width, task % GROUP > 0,
+        multiply(p.isa, words, p.tiled, n, exps, TASK, 1, factors, p.width, scratch, p.width, task % p.group > 0,
                  next_exps, next_sums)
-        sf_spread_dots(p.isa, exps, words, factors + TASK * p.width, p.dotted, TASK, n, dots, task % GROUP > 0)
-        if task % GROUP == GROUP - 1 or task == tasks - 1:
+        sf_spread_dots(p.isa, exps, words, factors + TASK * p.width, p.dotted, TASK, n, dots, task % p.group > 0)
+        if task % p.group == p.group - 1 or task == tasks - 1:
             sf_add_to_doubles(p.isa, words, scratch, p.tiled, p.width, dots, p.dotted, sums)
 
 
@@ -206,6 +208,7 @@ def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     p.width = round_up(p.K + 1, lanes)
     p.dotted = spare if spare <= min(SF_MAX_DOTS, lanes // 2) else 0
     p.tiled = p.K + 1 - p.dotted
+    p.group = GROUP if p.V < MANY_WORDS else GROUP // 2
     p.top_bias = np.max(b)
     p.R, p.b, p.theta, p.log_z = &R[0, 0], &b[0], &theta[0, 0], &log_z[0]
     p.mean = NULL if mean is None else &mean[0, 0]
@@ -224,7 +227,7 @@ def softmax_pass(const float[:, ::1] R, const float[::1] b, const float[:, ::1] 
     cdef Py_ssize_t panel_tasks = n_threads * ceil_div(SLICE_WORK, task_work)
     p.kept_size = 0
     if p.sums:
-        panel_tasks = round_up(2 * n_threads, GROUP)
+        panel_tasks = round_up(2 * n_threads, p.group)
         p.kept_size = (<Py_ssize_t> p.V + p.width + p.dotted) * TASK
     p.scratch_size = round_up(max((2 * <Py_ssize_t> p.K + CHUNK) * TASK, CHUNK * (p.width + p.dotted * lanes)), LINE)
     size = n_threads * p.scratch_size + min(panel_tasks, all_tasks) * p.kept_size + LINE

@@ -148,6 +148,13 @@ def test_same_bits_for_any_threads():
         assert_array_equal(others, [one, one])
 
 
+def test_a_large_vocabulary_with_its_smaller_panels():
+    arguments = problem(250, 33_000, 2)
+    one, three = (kernels.semantic_gradients(*arguments, n_threads=n_threads) for n_threads in (1, 3))
+    assert_matches(one, reference(*arguments))
+    assert_array_equal(one.R, three.R)
+
+
 def test_a_ceiling_keeps_documents_out_of_the_sums(backend):
     _, R, b, theta = problem(100, 70, 5)
     kept, sums = np.arange(100) % 3 > 0, np.zeros((70, 6))
