@@ -32,7 +32,7 @@ _LABELS_OR_NONE = np.array([*LABELS, None], object)
 
 
 @overload
-def analyze(texts: str, model: Any = None, *, n_threads: int | None = None) -> Sentiment: ...  # type: ignore[overload-overlap]
+def analyze(texts: str, model: Any = None, *, n_threads: int | None = None) -> Sentiment: ...
 @overload
 def analyze(texts: Any, model: Any = None, *, n_threads: int | None = None) -> Sentiments: ...
 def analyze(texts: Any, model: Any = None, *, n_threads: int | None = None) -> Any:

@@ -56,7 +56,8 @@ def _things(tokens: Tokens) -> tuple[np.ndarray, list[str]]:
         if len(word) > 1 and word.removesuffix("'s").isalpha() and word not in ENGLISH.light_words:
             forms[_singular(word)].append(word_id)
 
-    names, thing_of_word = [], np.full(len(counts) + 1, -1)
+    names: list[str] = []
+    thing_of_word = np.full(len(counts) + 1, -1)
     for name, ids in forms.items():
         noun_share = abs(ready.noun_shares.get(name, 0))
         may_be_noun = noun_share > 0 or name not in ready.frequencies  # a new word, such as a product's name
