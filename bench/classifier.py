@@ -19,9 +19,8 @@ from sklearn.svm import LinearSVC
 import sentifast as sf
 from bench import data
 from bench.common import THREADS, median_seconds, print_table, run_sections
+from bench.peers import train_fasttext
 from bench.prediction import Task, emotions, sentences, write_examples
-
-FASTTEXT = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "epoch": 5}
 
 classifier = partial(sf.SentimentClassifier, prior=None, n_threads=THREADS)
 Split = tuple[list[str], list[str], np.ndarray, np.ndarray]  # training and test texts, then their labels
@@ -100,8 +99,6 @@ def fit_shapes() -> Iterator[Task]:
 
 def race(task: Task, variants: dict[str, dict[str, Any]]) -> list[str]:
     """The cells of one task: fastText, and then each variant of ours, given as its arguments to `fit` and its prior."""
-    import fasttext
-
     models: dict[str, Any] = {}
 
     def fit(name: str, prior: str | None, **extras: Any) -> None:
@@ -109,7 +106,7 @@ def race(task: Task, variants: dict[str, dict[str, Any]]) -> list[str]:
         models[name].fit(task.train_texts, task.train_labels, **extras)
 
     def fit_peer() -> None:
-        models["peer"] = fasttext.train_supervised(examples, **FASTTEXT, thread=THREADS, verbose=0)
+        models["peer"] = train_fasttext(examples)
 
     with tempfile.TemporaryDirectory() as folder:
         examples = write_examples(Path(folder, "train"), task.train_texts, task.train_labels)

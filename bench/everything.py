@@ -37,6 +37,7 @@ import sentifast as sf
 from bench import data
 from bench.common import data_folder, print_table, seconds
 from bench.lexicon_speed import random_graph, scipy_solve
+from bench.peers import train_fasttext
 from sentifast.lexicon.graph import links
 from sentifast.lexicon.spin import couplings
 from sentifast.text import Vocabulary, encode
@@ -169,11 +170,8 @@ def text_jobs(case: Case, texts: list[str], labels: np.ndarray, folder: Path) ->
 
     lines, path = [" ".join(tokens) for tokens in encode(texts).to_lists()], folder / "train.txt"
     path.write_text("".join(f"__label__{y} {line}\n" for y, line in zip(labels, lines, strict=True)), "utf-8")
-    settings = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "thread": case.threads, "verbose": 0}
-    model, train_peer = (
-        sf.SentimentClassifier(n_threads=case.threads),
-        partial(fasttext.train_supervised, str(path), **settings),
-    )
+    model = sf.SentimentClassifier(n_threads=case.threads)
+    train_peer = partial(train_fasttext, path, thread=case.threads)
     fit = partial(model.fit, texts, labels)
     if case.n_texts < 100 or case.short:  # fastText takes 0.1 s or more to set up its table
         pipeline = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
@@ -272,7 +270,6 @@ class Result(NamedTuple):
 
 def measure(name: str, families: list[str]) -> list[Result]:
     case, results = CASES[name], []
-    # fastText leaves part of its table uninitialised and fails on what other calls have left there, so it goes first.
     makers = {"text": text_jobs} if case.K == 50 else {}
     if case.n_classes == 2:
         makers |= {"lexicon": lexicon_jobs, "analysis": analysis_jobs} if case.K == 50 else {}

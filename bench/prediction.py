@@ -18,6 +18,7 @@ import numpy as np
 import sentifast as sf
 from bench import data
 from bench.common import THREADS, data_folder, median_seconds, print_table, run_sections
+from bench.peers import train_fasttext
 from sentifast.text import encode
 
 SENTENCE = "the plot was dull but the acting is really great"
@@ -79,14 +80,13 @@ def write_examples(path: Path, texts: list[str], labels: np.ndarray) -> str:
 
 
 def compare(task: Task, folder: Path) -> list[Any]:
-    import fasttext
     import pyarrow as pa
 
     classifier = sf.SentimentClassifier(n_threads=THREADS).fit(task.train_texts, task.train_labels)
     classifier.predictor_.save(folder / "model")
     ours = sf.load_predictor(folder / "model")
     examples = write_examples(folder / "train", task.train_texts, task.train_labels)
-    peer = fasttext.train_supervised(examples, wordNgrams=2, dim=10, lr=0.5, epoch=5, thread=THREADS, verbose=0)
+    peer = train_fasttext(examples)
     test_file = write_examples(folder / "test", task.test_texts, task.test_labels)
     calls = {
         "list": partial(ours.predict, task.test_texts, THREADS),

@@ -18,6 +18,7 @@ from pyarrow import csv
 
 import sentifast as sf
 from bench.common import THREADS, print_table
+from bench.peers import train_fasttext
 from sentifast.text import encode
 
 RUNS, RUN_LENGTH = 3, 5
@@ -52,9 +53,7 @@ def fit_and_score(name: str, train: Path, tests: list[Path]) -> list[object]:
         model = estimator.fit_stream(batches(train))
         predict, claims = model.predict, [f"{model.n_samples_:,}", 100 * model.held_out_accuracy_]
     else:
-        import fasttext
-
-        model = fasttext.train_supervised(str(train), wordNgrams=2, dim=10, lr=0.5, epoch=5, thread=THREADS, verbose=0)
+        model = train_fasttext(train)
         predict, claims = lambda texts: np.ravel(model.predict(texts.to_pylist())[0]), ["", ""]
     seconds = time.perf_counter() - start
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
