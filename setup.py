@@ -11,6 +11,7 @@ from setuptools.errors import CompileError, LinkError
 
 CHECKED = os.environ.get("SENTIFAST_BOUNDSCHECK") == "1"
 PACKAGE = Path("sentifast")
+SHARED = "sentifast._cython"  # Cython's own support code, which every module would otherwise compile for itself
 # (compile, link): GCC and LLVM, then Apple's Clang with libomp.
 OPENMP_FLAGS = [(["-fopenmp"], ["-fopenmp"]), (["-Xpreprocessor", "-fopenmp"], ["-lomp"])]
 OPENMP_PROBE = "#include <omp.h>\nint main(void) { return omp_pause_resource_all(omp_pause_hard); }\n"
@@ -57,7 +58,10 @@ directives = {
     "wraparound": False,
     "cdivision": True,
 }
+shared = Extension(SHARED, [], extra_compile_args=["-g0"])
 setup(
-    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=directives),
+    ext_modules=cythonize(
+        [*extensions, shared], build_dir="build", compiler_directives=directives, shared_utility_qualified_name=SHARED
+    ),
     cmdclass={"build_ext": BuildWithOpenMP},
 )

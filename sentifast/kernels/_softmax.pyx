@@ -189,7 +189,7 @@ cdef void accumulate(const Pass *p, int w, Py_ssize_t first, int tasks, float *s
 
 cdef void run_panel(const Pass *p, Py_ssize_t first, int tasks, int n_threads) noexcept nogil:
     cdef int task, chunk
-    cdef float *scratch
+    cdef float *scratch = NULL
     with parallel(num_threads=n_threads):
         scratch = p.scratch + threadid() * p.scratch_size
         for task in prange(tasks, schedule="dynamic"):

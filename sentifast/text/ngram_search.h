@@ -7,7 +7,7 @@ SF_INLINE int32_t SF_NAME(first_answer)(const sf_bucket *bucket, const uint64_t 
     size_t place = __builtin_ctzll(_mm256_movemask_pd((__m256d)hits) | 1 << SF_PLACES);
 #else
     size_t place = SF_PLACES;
-    for (int i = 0; i < 4; i++) place = bucket->pairs[i] == *pair ? i : place;
+    for (size_t i = 0; i < 4; i++) place = bucket->pairs[i] == *pair ? i : place;
 #endif
     return ((const int32_t *)((const char *)bucket + offsetof(sf_bucket, grams)))[place]; /* `otherwise` comes last */
 }
