@@ -22,6 +22,7 @@ from sentifast.kernels.simd cimport aligned, ceil_div, multiply, round_up, sf_ex
 cdef extern from "scattered.h" nogil:
     void sf_dots(int isa, const float *x, const int32_t *rows, int64_t n, const float *dense, int width,
                  const float *offsets, float *out)
+    void sf_request(const void *start, Py_ssize_t n_bytes)
 
 
 cdef enum:
@@ -29,6 +30,7 @@ cdef enum:
     CHUNK = 64  # words whose logits stay in the first-level cache
     PAD = 16  # floats in the widest vector
     SAFE_SHIFT = 27  # the shift may miss the largest logit by this much before float32 runs out of range
+    WORDS_AHEAD = 16  # whose vectors are requested from memory before they are read
     WAVE = 2  # panels for each thread between two additions to the totals
 
 
@@ -116,6 +118,22 @@ cdef void sum_sample(const Pass *p, const Scratch *s, int n, float *shift, doubl
             break
 
 
+cdef void request_own_vectors(const Pass *p, Py_ssize_t document) noexcept nogil:
+    cdef Py_ssize_t i, word
+    for i in range(p.own_starts[document], min(p.own_starts[document + 1], p.own_starts[document] + WORDS_AHEAD)):
+        word = p.own_words[i]
+        sf_request(p.R + word * p.K, p.K * sizeof(float))
+
+
+cdef void request_document(const Pass *p, Py_ssize_t document) noexcept nogil:
+    """A panel's documents lie all over the shard, so each would otherwise wait for memory several times."""
+    cdef Py_ssize_t first = p.own_starts[document]
+    sf_request(p.theta + document * p.K, p.K * sizeof(float))
+    sf_request(p.own_words + first, (p.own_starts[document + 1] - first) * sizeof(int32_t))
+    if p.mean:
+        sf_request(p.mean + document * p.K, p.K * sizeof(float))
+
+
 cdef float count_own_words(const Pass *p, const Scratch *s, Py_ssize_t document, float *exps, float shift,
                            double sample_total) noexcept nogil:
     """Move a document's own words out of its column of `exps`, and sum them exactly.
@@ -147,12 +165,12 @@ cdef float count_own_words(const Pass *p, const Scratch *s, Py_ssize_t document,
     return sample_scale / total
 
 
-cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, int n, float *sums,
+cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, Py_ssize_t n_left, float *sums,
                    bint add) noexcept nogil:
-    """log Z and E[r] for `n` documents, and their part of the panel's `sums` (S, width)."""
+    """log Z and E[r] for the first TASK documents of those left, and their part of the panel's `sums` (S, width)."""
     cdef float[TASK] shift, scales
     cdef double[TASK] total
-    cdef int K = p.K, d, k, w, chunk
+    cdef int n = min(TASK, n_left), K = p.K, d, k, w, chunk
     cdef float scale
     cdef float *row
 
@@ -163,6 +181,10 @@ cdef void run_task(const Pass *p, const Scratch *s, const int64_t *documents, in
             s.theta_t[k * TASK + d] = p.theta[documents[d] * K + k]
     sum_sample(p, s, n, shift, total)
     for d in range(n):
+        if d + TASK < n_left:
+            request_document(p, documents[d + TASK])
+        if d + 1 < n:
+            request_own_vectors(p, documents[d + 1])
         scales[d] = count_own_words(p, s, documents[d], s.exps + d, shift[d], total[d])
 
     if p.mean:
@@ -195,14 +217,18 @@ cdef void run_panel(const Pass *p, const int32_t *sample, const int64_t *documen
     lay_out(p, memory, &s)
     s.places, s.top_bias = places, -INFINITY
     memset(s.exps - TASK, 0, TASK * sizeof(float))
+    for place in range(min(TASK, n)):
+        request_document(p, documents[place])
     for place in range(p.S):
         word = sample[place]
+        if place + WORDS_AHEAD < p.S:
+            sf_request(p.R + <Py_ssize_t> sample[place + WORDS_AHEAD] * p.K, p.K * sizeof(float))
         memcpy(s.R + place * p.K, p.R + word * p.K, p.K * sizeof(float))
         s.b[place] = p.b[word] - log(p.inclusion[word])
         s.top_bias = max(s.top_bias, s.b[place])
         places[word] = place + 1
     for task in range(ceil_div(n, TASK)):
-        run_task(p, &s, documents + task * TASK, min(TASK, n - task * TASK), sums, task > 0)
+        run_task(p, &s, documents + task * TASK, n - task * TASK, sums, task > 0)
     for place in range(p.S):
         places[sample[place]] = 0
 
