@@ -13,7 +13,9 @@ cdef enum:
     ROWS = 64  # rows of the result that a thread takes at a time
     DEPTH = 128  # terms added in one visit of a register tile
     PAD = 16  # floats in the widest vector
-    MAX_BLOCKS = 32  # partial results of a sum over rows
+    FLOAT_STEPS = 4  # such visits that are summed in float32 before they join a float64 total
+    STRIP = 48  # columns of a Gram matrix in one job: a whole number of register tiles
+    JOBS = 32  # about so many share a Gram matrix, each with a block of rows and a strip of columns
 
 
 cdef void copy_rows(float *to, Py_ssize_t to_row, const float *source, Py_ssize_t source_row, Py_ssize_t rows,
@@ -39,38 +41,59 @@ def matmul(const float[:, ::1] A, const float[:, ::1] B, float[:, ::1] out, int 
             copy_rows(&out[block * ROWS, 0], M, result, width, rows, M)
 
 
+cdef struct Gram:
+    int isa, K, M
+    bint symmetric  # then the upper triangle is enough
+    const float *A  # IN (N, K)
+    const float *B  # IN (N, M)
+    const float *weights  # IN (N,), or NULL
+
+
+cdef void add_strip(const Gram *g, Py_ssize_t first, Py_ssize_t last, int column, int columns, float *scratch,
+                    double *totals) noexcept nogil:
+    """Add what the rows from `first` to `last` give to some columns of `totals` (K, M)."""
+    cdef int height = min(g.K, column + columns) if g.symmetric else g.K, width = round_up(columns, PAD), k, m
+    cdef Py_ssize_t steps = ceil_div(last - first, DEPTH), step, start, row, rows
+    cdef float *scaled = scratch
+    cdef float *result = scratch + DEPTH * width
+    cdef float weight
+    for step in range(steps):
+        start = first + step * DEPTH
+        rows = min(DEPTH, last - start)
+        for row in range(rows):
+            weight = g.weights[start + row] if g.weights else 1
+            for m in range(columns):
+                scaled[row * width + m] = weight * g.B[(start + row) * g.M + column + m]
+        multiply(g.isa, height, columns, rows, g.A + start * g.K, 1, g.K, scaled, width, result, width,
+                 step % FLOAT_STEPS > 0, NULL, NULL)
+        if step % FLOAT_STEPS == FLOAT_STEPS - 1 or step == steps - 1:
+            for k in range(height):
+                for m in range(columns):
+                    totals[<Py_ssize_t> k * g.M + column + m] += result[k * width + m]
+
+
 def gram(const float[:, ::1] A, const float[:, ::1] B, const float[::1] weights, int isa, int n_threads):
     """Aᵀ diag(weights) B as float64, for A of (N, K) and B of (N, M). `weights` may be None."""
-    cdef Py_ssize_t N = A.shape[0], width = round_up(B.shape[1], PAD), block, step, first, row, rows
-    cdef int K = A.shape[1], M = B.shape[1], k, m, strip
-    cdef bint symmetric = N and K == M and &A[0, 0] == &B[0, 0]  # then the upper triangle is enough
-    cdef Py_ssize_t steps = ceil_div(N, DEPTH), block_steps = max(4, ceil_div(steps, MAX_BLOCKS))
-    partial = np.zeros((ceil_div(steps, block_steps), K, M))
+    cdef Py_ssize_t N = A.shape[0], job, block
+    cdef int K = A.shape[1], M = B.shape[1], column
+    if not (N and K and M):
+        return np.zeros((K, M))
+    cdef Gram g = Gram(isa, K, M, K == M and &A[0, 0] == &B[0, 0], &A[0, 0], &B[0, 0], NULL)
+    if weights is not None:
+        g.weights = &weights[0]
+    cdef int strip = M if M <= STRIP + PAD else STRIP, n_strips = ceil_div(M, strip)
+    cdef Py_ssize_t block_rows = round_up(ceil_div(N, ceil_div(JOBS, n_strips)), FLOAT_STEPS * DEPTH)
+    cdef Py_ssize_t scratch_size = (DEPTH + K) * round_up(strip, PAD)
+    partial = np.zeros((ceil_div(N, block_rows), K, M))
     cdef double[:, :, ::1] totals = partial
-    cdef float[::1] memory = np.zeros(n_threads * (DEPTH + K) * width + PAD, np.float32)
-    cdef float *scaled
-    cdef float *result
-    cdef float weight
-    cdef bint weighted = weights is not None
-    for block in prange(totals.shape[0], nogil=True, num_threads=n_threads, schedule="dynamic"):
-        scaled = aligned(&memory[0]) + threadid() * (DEPTH + K) * width
-        result = scaled + DEPTH * width
-        for step in range(block * block_steps, min(steps, (block + 1) * block_steps)):
-            first = step * DEPTH
-            rows = min(DEPTH, N - first)
-            for row in range(rows):
-                weight = weights[first + row] if weighted else 1
-                for m in range(M):
-                    scaled[row * width + m] = weight * B[first + row, m]
-            for strip in range(ceil_div(M, PAD)):
-                m = strip * PAD
-                multiply(isa, min(K, m + PAD) if symmetric else K, min(PAD, M - m), rows, &A[first, 0], 1, K,
-                         scaled + m, width, result + m, width, False, NULL, NULL)
-            for k in range(K):
-                for m in range(k if symmetric else 0, M):
-                    totals[block, k, m] += result[k * width + m]
+    cdef float[::1] memory = np.zeros(n_threads * scratch_size + PAD, np.float32)
+    for job in prange(totals.shape[0] * n_strips, nogil=True, num_threads=n_threads, schedule="dynamic"):
+        block = job // n_strips
+        column = (n_strips - 1 - job % n_strips) * strip  # the tallest first
+        add_strip(&g, block * block_rows, min(N, (block + 1) * block_rows), column, min(strip, M - column),
+                  aligned(&memory[0]) + threadid() * scratch_size, &totals[block, 0, 0])
     total = partial.sum(axis=0)
-    return total + np.triu(total, 1).T if symmetric else total
+    return np.where(np.tri(K, dtype=bool), total.T, total) if g.symmetric else total
 
 
 def weighted_sum(const float[::1] weights, const float[:, ::1] A, int isa, int n_threads):
