@@ -1,7 +1,8 @@
-"""Refit the constants of sentifast/classifier/members/prior.py: `python -m bench.tune.prior`.
+"""Refit the constants that weigh a classifier's prior: `python -m bench.tune.prior [mix] [credits]`.
 
-Each is moved in turn to whichever of its neighbouring values gives the least log-loss plus error in macro-F1, over
-classifiers that learn from a few labels of each set's training rows and are scored on the rest of those.
+In `mix`, each constant of sentifast/classifier/members/prior.py is moved in turn to whichever of its neighbouring
+values gives the least log-loss plus error in macro-F1, over classifiers that learn from a few labels of each set's
+training rows and are scored on the rest of those.
 """
 
 from collections.abc import Iterator
@@ -11,8 +12,9 @@ import numpy as np
 from sklearn.metrics import log_loss
 
 import sentifast as sf
-from bench.common import print_table
+from bench.common import print_table, run_sections
 from bench.sets import texts_and_signs, three_way
+from sentifast.classifier import priors
 from sentifast.classifier.members import prior
 from sentifast.text import Tokens, encode
 
@@ -55,7 +57,7 @@ def cost(scores: np.ndarray) -> float:
     return loss - macro_f1 / 100
 
 
-def main() -> None:
+def mix() -> None:
     best, rows = measure(), []
     for name in CONSTANTS:
         start = chosen = getattr(prior, name)
@@ -69,5 +71,32 @@ def main() -> None:
     print_table("The prior's constants", ["name", "was", "best", "log-loss", *(f"F1, {n}" for n in DRAWS)], rows)
 
 
+def accuracy_from_few(tokens: Tokens, is_second: np.ndarray, names: list[object], n_labels: int) -> float:
+    scores, labels = [], np.array(names)[is_second.astype(int)]
+    for seed in range(10):
+        rows = np.random.default_rng([n_labels, seed]).permutation(len(labels))
+        labelled, scored = rows[:n_labels], rows[n_labels:][:N_SCORED]
+        if len(set(labels[labelled])) == 2:
+            classifier = sf.SentimentClassifier(n_threads=1).fit(tokens.take(labelled), labels[labelled])
+            scores.append(100 * classifier.score(tokens.take(scored), labels[scored]))
+    return float(np.mean(scores))
+
+
+def credits() -> None:
+    """What trusting labels that do not state their sides gains where they have them, and costs where they do not."""
+    polar = [(tokens.take(signs != 0), signs[signs != 0] > 0) for tokens, signs in map(tuning_rows, SETS)]
+    films, restaurants = (texts_and_signs(name, test=False)[0][:N_SCORED] for name in ("sst", "restaurants"))
+    is_film = np.arange(len(films) + len(restaurants)) < len(films)
+    topics = [(encode(films + restaurants, punctuation=True), is_film)]
+    table = []
+    for name, names in (("CREDIT_FOR_LIKELY_SIDES", [0, 1]), ("CREDIT_FOR_GUESSED_SIDES", ["b", "a"])):
+        start = getattr(priors, name)
+        for value in (start - 4, start - 2, start + 2, start):
+            setattr(priors, name, value)
+            scores = [[accuracy_from_few(*one, names, n) for one in sets] for sets in (polar, topics) for n in (10, 50)]
+            table.append([name, value, *map(np.mean, scores)])
+    print_table("Accuracy", ["name", "value", "sentiment, 10", "50", "topic, 10", "50"], table)
+
+
 if __name__ == "__main__":
-    main()
+    run_sections(mix, credits)

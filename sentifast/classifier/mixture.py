@@ -65,7 +65,9 @@ def fit_mixture(
     )
     labelled = terms.labelled
     n_threads = settings.n_threads if labelled.n_rows * labelled.terms_per_row >= PARALLEL_TERMS else 1
-    tokens, labels, weights = _held_out_rows(training, labelled)
+    # With one text for each class none can be held out. They can still judge a prior, against members that score 0.
+    has_folds = any((shard.folds != NEVER_HELD_OUT).any() for shard in labelled)
+    tokens, labels, weights = _judging_rows(training, labelled, has_folds)
     with blas_threads(1):  # more would change the bits
         prior = None
         if source is not None:
@@ -75,7 +77,7 @@ def fit_mixture(
         whole, *partial = subsets
         whole_fits, *partial_fits = _fit_members(members, subsets, n_threads)
 
-        scores = [np.empty((len(labels), len(fit.bias)), np.float32) for fit in whole_fits]
+        scores = [np.zeros((len(labels), len(fit.bias)), np.float32) for fit in whole_fits]
         _score_held_out(partial, partial_fits, scores, n_threads)
         held_out = HeldOut(*_discount_seen(members, scores, tokens, whole), labels, weights)
         mix = _mix(held_out, prior, whole)
@@ -95,8 +97,9 @@ def fit_mixture(
         ).compacted()
     is_blank = np.diff(tokens.offsets)[:, None] == 0
     is_right = best_classes(np.where(is_blank, unknown_logits, honest_mix.logits) + shift) == held_out.labels
-    accuracy = float(np.average(is_right, weights=held_out.weights)) if len(tokens) else float("nan")
-    return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, len(tokens), accuracy)
+    accuracy = float(np.average(is_right, weights=held_out.weights)) if has_folds else float("nan")
+    n_held_out = len(tokens) if has_folds else 0
+    return Mixture(model.shifted(shift) if shift.any() else model, labelled.n_rows, n_held_out, accuracy)
 
 
 def _members(terms: Terms, vectors: WordVectors | None, prior: PriorMember | None, settings: Settings) -> list[Member]:
@@ -143,11 +146,13 @@ def _fit_members(members: list[Member], subsets: list[Subset], n_threads: int) -
     return fits
 
 
-def _held_out_rows(training: TrainingSet, labelled: LabelledTerms) -> tuple[Tokens, np.ndarray, np.ndarray]:
-    """The texts, labels and weights of all folds, in the order of the shards."""
+def _judging_rows(
+    training: TrainingSet, labelled: LabelledTerms, has_folds: bool
+) -> tuple[Tokens, np.ndarray, np.ndarray]:
+    """The texts, labels and weights of all folds, or else of all rows, in the order of the shards."""
     parts = []
     for examples, shard in zip(training.store.fetch(training.shards), labelled, strict=True):
-        rows = np.flatnonzero(shard.folds != NEVER_HELD_OUT)
+        rows = np.flatnonzero(shard.folds != NEVER_HELD_OUT) if has_folds else np.arange(len(shard.folds))
         parts.append((examples.tokens.take(rows), shard.labels[rows], shard.weights[rows]))
     tokens, labels, weights = zip(*parts, strict=True)
     return reduce(Tokens.extend, tokens), np.concatenate(labels), np.concatenate(weights)

@@ -19,10 +19,12 @@ ENGLISH_FILE = Path(__file__).parents[1] / "english" / "english.sf"
 LEAST_KNOWN_TEXTS = 0.5  # a share: if the ready model knows fewer, the texts are in another language
 LEXICON_LOGIT = 2.0  # the root mean square that a lexicon's scores are scaled to
 
-# In nats of log-loss. Labels that name their sides are likely to mean them; sides read off the rows fit them by chance.
+# In nats of log-loss. Labels that name their sides are likely to mean them, and most other labels have sides too.
+# `python -m bench.tune.prior credits` shows what the last two trade.
 CREDIT_FOR_STATED_SIDES = 8.0
-CREDIT_FOR_ZERO_AND_ONE = 1.0  # which might stand for anything
-COST_OF_GUESSED_SIDES = 2.0
+CREDIT_FOR_LIKELY_SIDES = 4.0  # of 0 and 1, or of names such as "angry" and "happy", which might stand for anything
+CREDIT_FOR_GUESSED_SIDES = 1.0
+POLAR_NAME = 0.4  # of the prior's expected polarity for a class's name
 CONTRADICTION = -2.0  # standard errors of correlation, below which the stated sides are not believed
 
 
@@ -102,13 +104,26 @@ def align(
         stated = _blends(prior.polarities, polarities)
     if positions and None not in positions and (stated is None or len(classes) == n_theirs):
         stated = np.eye(n_theirs)[:, np.array(positions)]
+    credit = CREDIT_FOR_LIKELY_SIDES if classes.tolist() == [0, 1] else CREDIT_FOR_STATED_SIDES
+    if stated is None and (named := _sides_of_names(prior, classes)) is not None:
+        stated, credit = named, CREDIT_FOR_LIKELY_SIDES
     if stated is not None:
-        found = alignment(stated, CREDIT_FOR_ZERO_AND_ONE if classes.tolist() == [0, 1] else CREDIT_FOR_STATED_SIDES)
+        found = alignment(stated, credit)
         if found.agreement >= np.tanh(CONTRADICTION / np.sqrt(max(len(labels) - 3, 1))):  # by Fisher's transformation
             return found
     their_polarities = np.linspace(-1, 1, n_theirs) if prior.polarities is None else prior.polarities
     guessed = _guess_polarities(by_class @ (their_polarities - their_polarities.mean()), labels, len(classes))
-    return alignment(_blends(their_polarities, guessed), -COST_OF_GUESSED_SIDES)
+    return alignment(_blends(their_polarities, guessed), CREDIT_FOR_GUESSED_SIDES)
+
+
+def _sides_of_names(prior: PriorModel, classes: np.ndarray) -> np.ndarray | None:
+    """The blends of two classes whose names the prior itself reads as opposites."""
+    names = classes.tolist()
+    if len(names) != 2 or prior.polarities is None or not all(isinstance(name, str) for name in names):
+        return None
+    opinions = prior.model.score(names, 1).probabilities() @ prior.polarities
+    are_opposites = opinions.min() <= -POLAR_NAME and opinions.max() >= POLAR_NAME
+    return _blends(prior.polarities, np.sign(opinions)) if are_opposites else None
 
 
 def _blends(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:

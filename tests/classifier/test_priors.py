@@ -141,3 +141,22 @@ def test_a_lexicon_or_vectors_made_from_the_same_labels_flatter_no_figure():
 def test_labels_overrule_the_ready_model(texts, labels):
     labels = labels * (len(texts) // 2)
     assert SentimentClassifier().fit(texts, labels).predict(texts).tolist() == labels
+
+
+PRAISE = ["I love it", "Works perfectly", "Superb sound", "A real bargain", "So glad I bought it", "Very sturdy"]
+COMPLAINTS = ["I hate it", "It broke at once", "Terrible support", "Far too noisy"]
+NEW_TEXTS = ["What a waste of money", "An absolute delight"]
+
+
+@pytest.mark.parametrize("names", [(0, 1), (False, True), ("angry", "happy"), ("b", "a"), ("neg", "pos")])
+@pytest.mark.parametrize(("n_complaints", "n_praise"), [(1, 1), (2, 2), (2, 6), (4, 6)])
+def test_a_handful_of_labels_keeps_the_ready_model_whatever_their_names(names, n_complaints, n_praise):
+    labels = [names[0]] * n_complaints + [names[1]] * n_praise
+    classifier = SentimentClassifier().fit(COMPLAINTS[:n_complaints] + PRAISE[:n_praise], labels)
+    assert classifier.predict(NEW_TEXTS).tolist() == list(names)
+    assert np.isnan(classifier.held_out_accuracy_) == (n_praise == 1)
+
+
+def test_names_that_are_opposites_orient_the_ready_model_where_the_rows_cannot():
+    classifier = SentimentClassifier().fit([COMPLAINTS[0], *PRAISE], ["angry"] + ["happy"] * len(PRAISE))
+    assert classifier.predict(NEW_TEXTS).tolist() == ["angry", "happy"]

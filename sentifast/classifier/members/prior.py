@@ -30,7 +30,6 @@ LEAST_SHARE = 0.3  # for a member that must always have a say, so that even a fe
 
 COST_PER_ROW = 0.01  # in nats: a prior that gains less does not repay the time that it adds to each prediction
 LEAST_LOG_ODDS = -2.0  # that the prior helps, for it to be kept at all
-LEAST_UNSEEN_SHARE = 0.5  # of the held-out rows. A prior that was trained on more of them cannot be judged
 MAX_CROSS_COEFFICIENTS = 200
 
 LEAST_ROWS_TO_FOLD = 5000
@@ -88,8 +87,6 @@ class PriorMember:
         n_threads: int,
     ) -> Self | None:
         """None if these held-out texts cannot judge the prior. `polarities` are the classes', if they have sides."""
-        if not len(tokens):
-            return None
         if tokens.lacks_marks:
             source = replace(source, model=without_marks(source.model))
         scores = source.model.score(tokens, n_threads)
@@ -128,10 +125,8 @@ class PriorMember:
 
     def _trust(self, gain: float) -> float:
         """The chance that the prior helps, from what it takes off the held-out loss. It is 0 if that is slight."""
-        n_rows = len(self.is_unseen)
-        log_odds = gain + self.alignment.credit - COST_PER_ROW * n_rows
-        can_judge = self.is_unseen.sum() >= LEAST_UNSEEN_SHARE * n_rows
-        return float(expit(log_odds)) if can_judge and log_odds > LEAST_LOG_ODDS else 0.0
+        log_odds = gain + self.alignment.credit - COST_PER_ROW * len(self.is_unseen)
+        return float(expit(log_odds)) if log_odds > LEAST_LOG_ODDS else 0.0
 
     def _by_length(self, mixing: np.ndarray, training_lengths: np.ndarray) -> Prior | None:
         """The prior's part for a text of each length, where `mixing` is for those like the training texts."""
