@@ -1,9 +1,10 @@
 """Fit the members, weigh them on held-out rows, and fold them into one linear model."""
 
+import operator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from sentifast.text import Language, Tokens
 from sentifast.vectors import WordVectors
 
 BYTES_PER_WEIGHT = 28  # for each term, class and subset, while the members are fitted
+PARALLEL_SCORES = 30_000  # of one member; with fewer, calibration's small steps would only contend for Python
 BLOCK_WEIGHTS = 1 << 16  # are folded at a time, so that they stay in the processor's cache
 
 
@@ -80,7 +82,7 @@ def fit_mixture(
         scores = [np.zeros((len(labels), len(fit.bias)), np.float32) for fit in whole_fits]
         _score_held_out(partial, partial_fits, scores, n_threads)
         held_out = HeldOut(*_discount_seen(members, scores, tokens, whole), labels, weights)
-        mix = _mix(held_out, prior, whole)
+        mix = _mix(held_out, prior, whole, n_threads)
         honest_mix = _traceable_mix(members, held_out, prior, whole) or mix
 
         is_balanced = settings.class_factors is None
@@ -188,11 +190,15 @@ def _discount_seen(
     return scores, expectations
 
 
-def _mix(held_out: HeldOut, prior: PriorMember | None, whole: Subset) -> Mix:
+def _mix(held_out: HeldOut, prior: PriorMember | None, whole: Subset, n_threads: int) -> Mix:
+    """The mixes without and with the prior are calibrated side by side."""
     shares = logits_of_shares(whole.class_sizes)
-    calibration = calibrate(held_out, shares)
-    mix = Mix(calibration, calibration.logits(held_out.scores), shares)
-    return mix if prior is None else prior.join(mix, held_out, whole)
+    jobs: list[tuple[Any, ...]] = [(calibrate, held_out, shares)]
+    if prior is not None:
+        jobs.append((prior.calibrate, held_out, whole))
+    calibrations = map_in_threads(operator.call, jobs, n_threads if held_out.scores[0].size >= PARALLEL_SCORES else 1)
+    alone = Mix(calibrations[0], calibrations[0].logits(held_out.scores), shares)
+    return alone if prior is None else prior.join(alone, calibrations[1], held_out, whole)
 
 
 def _traceable_mix(members: list[Member], held_out: HeldOut, prior: PriorMember | None, whole: Subset) -> Mix | None:
@@ -202,7 +208,7 @@ def _traceable_mix(members: list[Member], held_out: HeldOut, prior: PriorMember 
     if all(is_kept) and kept_prior is prior:
         return None
     scores, expectations = list(compress(held_out.scores, is_kept)), list(compress(held_out.expectations, is_kept))
-    return _mix(held_out._replace(scores=scores, expectations=expectations), kept_prior, whole)
+    return _mix(held_out._replace(scores=scores, expectations=expectations), kept_prior, whole, 1)
 
 
 def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, n_threads: int) -> np.ndarray:
@@ -211,7 +217,8 @@ def _fold_weights(fits: list[TermWeights], mixings: list[Mixing], n_terms: int, 
 
     def add(fit: TermWeights, mixing: Mixing, part: slice) -> None:
         terms = part if fit.terms is None else fit.terms[part]
-        folded[terms] += np.dot(fit.weights[:, part].T, np.float32(mixing))
+        weights, factor = fit.weights[:, part].T, np.float32(mixing)
+        folded[terms] += weights @ factor if factor.ndim else weights * factor
 
     for fit, mixing in zip(fits, mixings, strict=True):
         blocks = even_slices(fit.weights.shape[1], folded.shape[1], BLOCK_WEIGHTS)

@@ -99,11 +99,21 @@ class PriorMember:
         is_promising = n_rows >= LEAST_ROWS_TO_FOLD and self.alignment.agreement >= LEAST_AGREEMENT_TO_FOLD
         return [SharedTerms(self.source, self.alignment, index)] if is_promising else []
 
-    def join(self, alone: Mix, held_out: HeldOut, whole: Subset) -> Mix:
-        """The mix with this prior beside it, as far as the held-out rows bear that out."""
-        logits = self.scores.logits * self.is_unseen[:, None]
-        shares = logits_of_shares(whole.class_sizes + EVEN_ROWS)
-        together = self._calibrate(held_out, logits, shares, whole.labelled.n_rows)
+    def calibrate(self, held_out: HeldOut, whole: Subset) -> Calibration:
+        """The mix of all members, with the prior last."""
+        n_rows = whole.labelled.n_rows
+        others_share = OTHERS_SHARE * n_rows / (n_rows + HALF_TRUSTED_ROWS)
+        expectations = [
+            one.scaled(max(others_share, LEAST_SHARE) if one.least > 0 else others_share)
+            for one in held_out.expectations
+        ]
+        expectations.append(_along(self.alignment.direction, SLOPE, SLOPE_SPREAD, CROSS_SPREAD))
+        joined = held_out._replace(scores=[*held_out.scores, self._unseen_logits()], expectations=expectations)
+        return calibrate(joined, _even_shares(whole), BIAS_SPREAD)
+
+    def join(self, alone: Mix, together: Calibration, held_out: HeldOut, whole: Subset) -> Mix:
+        """A blend of the mixes without and with this prior, as far as the held-out rows bear out the second."""
+        logits, shares = self._unseen_logits(), _even_shares(whole)
         trust = self._trust(gain=alone.calibration.loss - together.loss)
 
         def blend(without: Any, within: Any) -> Any:
@@ -140,16 +150,12 @@ class PriorMember:
         biases = np.zeros((len(lengths), mixing.shape[1]))
         return Prior(self.source.model, np.array(lengths), np.array(own_weights), np.array(mixings), biases)
 
-    def _calibrate(self, held_out: HeldOut, logits: np.ndarray, shares: np.ndarray, n_rows: int) -> Calibration:
-        """The mix of all members, with the prior last."""
-        others_share = OTHERS_SHARE * n_rows / (n_rows + HALF_TRUSTED_ROWS)
-        expectations = [
-            one.scaled(max(others_share, LEAST_SHARE) if one.least > 0 else others_share)
-            for one in held_out.expectations
-        ]
-        expectations.append(_along(self.alignment.direction, SLOPE, SLOPE_SPREAD, CROSS_SPREAD))
-        joined = held_out._replace(scores=[*held_out.scores, logits], expectations=expectations)
-        return calibrate(joined, shares, BIAS_SPREAD)
+    def _unseen_logits(self) -> np.ndarray:
+        return self.scores.logits * self.is_unseen[:, None]
+
+
+def _even_shares(whole: Subset) -> np.ndarray:
+    return logits_of_shares(whole.class_sizes + EVEN_ROWS)
 
 
 def _along(direction: np.ndarray, slope: float, spread: float, cross_spread: float) -> Expectation:
