@@ -13,7 +13,7 @@ BUILDS := wheel sdist git clang aarch64 lanes16 no-openmp oldest
 demo: $(VENV)/installed-demo
 	$(BIN)/sentifast demo
 
-test: lint
+test: lint $(VENV)/gensim
 	$(BIN)/python -m pytest -q
 
 # The tests on the newest Python that conda-forge serves. It needs micromamba.
@@ -51,6 +51,10 @@ clean:
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/gensim: | $(BIN)/python
+	scripts/install_gensim.sh $(BIN)/python
+	touch $@
 
 $(VENV)/installed-%: $(NATIVE) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'

@@ -26,7 +26,7 @@ class BuildWithOpenMP(build_ext):
                 try:
                     objects = self.compiler.compile([str(source)], folder, extra_postargs=compile_flags)
                     self.compiler.link_executable(objects, "probe", folder, extra_postargs=link_flags)
-                except (CompileError, LinkError):
+                except CompileError, LinkError:
                     continue
                 return compile_flags, link_flags
         self.warn("this compiler has no OpenMP 5: sentifast will run on one thread")

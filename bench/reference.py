@@ -21,7 +21,7 @@ class Problem:
     K: int
 
     @classmethod
-    def of(cls, model: sf.SentimentVectors, texts: list[str], ratings: np.ndarray | None) -> "Problem":
+    def of(cls, model: sf.SentimentVectors, texts: list[str], ratings: np.ndarray | None) -> Problem:
         """The problem that `model` solved: its words and penalty, and counts capped at ten median lengths."""
         X = sp.csr_array(Vocabulary(model.vectors_.index_to_key).count(texts))
         lengths = np.maximum(X.sum(axis=1), 1)

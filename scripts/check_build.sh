@@ -118,7 +118,7 @@ PYTHON
 }
 
 check_newest() {
-    micromamba create --yes --quiet --prefix "$scratch/newest" --override-channels --channel conda-forge python-gil pip
+    micromamba create --yes --quiet --prefix "$scratch/newest" --override-channels --channel conda-forge python pip
     "$scratch/newest/bin/python" --version
     "$scratch/newest/bin/python" -m pip install --editable '.[test]'
     run_tests tests "$scratch/newest/bin/python"

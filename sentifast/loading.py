@@ -33,7 +33,7 @@ def load(path: storage.PathOrFile, tokenizer: Tokenizer | None = None) -> Any:
         return restore(kind, state, tokenizer)
 
 
-def load_predictor(path: storage.PathOrFile, tokenizer: Tokenizer | None = None) -> "Predictor":
+def load_predictor(path: storage.PathOrFile, tokenizer: Tokenizer | None = None) -> Predictor:
     """A saved classifier that only predicts and explains. It loads much sooner, since it needs no scikit-learn."""
     with opened(path) as (kind, state):
         if kind != "classifier":

@@ -31,7 +31,7 @@ def _axes(ax: Any, size: tuple[float, float] = (6, 3.6)) -> Any:
     return ax
 
 
-def loss_curve(model: "SentimentVectors", *, ax: Any = None) -> Any:
+def loss_curve(model: SentimentVectors, *, ax: Any = None) -> Any:
     """The loss at the start and after each round."""
     losses, ax = model.loss_curve_, _axes(ax)
     ax.plot(losses, marker="o", markersize=4, color=_POSITIVE)
@@ -41,7 +41,7 @@ def loss_curve(model: "SentimentVectors", *, ax: Any = None) -> Any:
     return ax
 
 
-def magnetization(spin: "SpinModel", *, ax: Any = None) -> Any:
+def magnetization(spin: SpinModel, *, ax: Any = None) -> Any:
     """The mean spin against β, with the value that the model chose."""
     trace, ax = spin.trace_, _axes(ax)
     ax.plot(trace.beta, trace.magnetization, marker="o", markersize=4, color=_POSITIVE)
@@ -52,7 +52,7 @@ def magnetization(spin: "SpinModel", *, ax: Any = None) -> Any:
 
 
 def word_map(
-    model: "SentimentVectors | WordVectors",
+    model: SentimentVectors | WordVectors,
     words: Iterable[str] | None = None,
     *,
     n_words: int = 150,
@@ -89,7 +89,7 @@ def word_map(
     return ax
 
 
-def _striking_rows(vectors: "WordVectors", target: Any) -> np.ndarray:
+def _striking_rows(vectors: WordVectors, target: Any) -> np.ndarray:
     if not vectors.targets:
         return np.argsort(-np.linalg.norm(vectors.vectors[:_COMMON_WORDS], axis=1), kind="stable")
     order = np.argsort(vectors.polarities(target)[:_COMMON_WORDS], kind="stable")

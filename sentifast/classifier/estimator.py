@@ -70,7 +70,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
         pos_label: Any = None,
         *,
         neg_label: Any = None,
-        prior: "str | SentimentClassifier | Predictor | Mapping[str, float] | None" = "auto",
+        prior: str | SentimentClassifier | Predictor | Mapping[str, float] | None = "auto",
         language: str | Language | Mapping[str, Any] | None = None,
         vectors: str | SentimentVectors | WordVectors | None = "auto",
         max_ngram: int = 3,
@@ -182,7 +182,7 @@ class SentimentClassifier(ClassifierMixin, Saveable, BaseEstimator):
     @classmethod
     def from_lexicon(
         cls, lexicon: Mapping[str, float], unlabeled_texts: Any, class_prior: Any = None, **parameters: Any
-    ) -> "SentimentClassifier":
+    ) -> SentimentClassifier:
         """A classifier for these texts' domain, with classes 0 (negative) and 1 (positive), from no label at all.
 
         `class_prior` is the share of positive texts, or both classes' shares; by default it is estimated.

@@ -37,7 +37,7 @@ class Source:
                         yield batch
                         advance(len(batch))
 
-    def texts_of(self, batch: Batch) -> "pa.StringArray":
+    def texts_of(self, batch: Batch) -> pa.StringArray:
         return batch.text(*(self.text if batch.table.has_header else batch.table.columns)).fill_null("")
 
     def with_text(self, *columns: str | None) -> Iterator[Batch]:

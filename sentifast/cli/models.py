@@ -40,12 +40,12 @@ def prior(name: str, *kinds: str) -> Any:
     return {"auto": "auto", "none": None}[name] if name in ("auto", "none") else load(name, *kinds)[1]
 
 
-def word_vectors(path: str) -> "sentifast.WordVectors":
+def word_vectors(path: str) -> sentifast.WordVectors:
     model = load(path, "vectors", "word_vectors")[1]
     return getattr(model, "vectors_", model)
 
 
-def target(vectors: "sentifast.WordVectors", name: str | None) -> Any:
+def target(vectors: sentifast.WordVectors, name: str | None) -> Any:
     """The aspect or category that `--target` names."""
     from sentifast.targets import label_key
 

@@ -82,7 +82,7 @@ def _one_line(message: object) -> str:
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+    except click.exceptions.NoArgsIsHelpError, BrokenPipeError:
         raise  # click shows the help, or ends quietly as `| head` expects
     except click.UsageError as error:
         raise click.UsageError(_one_line(error.format_message())) from error

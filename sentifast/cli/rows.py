@@ -39,18 +39,18 @@ class Destination:
     raw: bool
     batch_size: int | None
 
-    def open(self) -> AbstractContextManager[Callable[["pa.RecordBatch"], None]]:
+    def open(self) -> AbstractContextManager[Callable[[pa.RecordBatch], None]]:
         stream: Any = _Terminal() if sys.stdout.isatty() else sys.stdout.buffer
         return open_writer(stream if self.path == "-" else self.path, "jsonl" if self.as_json else None, raw=self.raw)
 
-    def write(self, source: Source, results_of: Callable[["pa.StringArray"], Results], threads: int | None) -> None:
+    def write(self, source: Source, results_of: Callable[[pa.StringArray], Results], threads: int | None) -> None:
         """Given more than one thread, reading, the model and writing each take a batch at the same time."""
         from concurrent.futures import Future, ThreadPoolExecutor
 
         in_flight = BATCHES_IN_FLIGHT if resolve_threads(threads) > 1 else 0
         written: deque[Future[None]] = deque()
 
-        def finish(data: "pa.RecordBatch", results: Future[Results]) -> None:
+        def finish(data: pa.RecordBatch, results: Future[Results]) -> None:
             write(with_results(data, results.result()))
 
         with self.open() as write, ThreadPoolExecutor(1) as model, ThreadPoolExecutor(1) as writer:
@@ -63,7 +63,7 @@ class Destination:
                 pending.result()
 
 
-def with_results(data: "pa.RecordBatch", results: Results) -> "pa.RecordBatch":
+def with_results(data: pa.RecordBatch, results: Results) -> pa.RecordBatch:
     """A name that is taken gets a number. Floats are rounded, and NaN becomes an empty cell."""
     import numpy as np
     import pyarrow as pa
@@ -85,7 +85,7 @@ class Unjudged:
     blank: int = 0
     unknown: int = 0
 
-    def add(self, texts: "pa.StringArray", has_no_label: "np.ndarray") -> None:
+    def add(self, texts: pa.StringArray, has_no_label: np.ndarray) -> None:
         import pyarrow.compute as pc
 
         from sentifast.tables.arrays import blank_cells

@@ -11,7 +11,7 @@ PATH = os.path.join(os.path.dirname(__file__), "english.sf")
 
 
 @cache
-def english() -> "ReadyModel":
+def english() -> ReadyModel:
     """The classifier of negative, neutral and positive English that ships with sentifast, with its `lexicon`."""
     # Imported here because `import sentifast` loads this file, and should not wait for NumPy.
     from sentifast import storage

@@ -21,7 +21,7 @@ class ReadyModel(Predictor):
     word_lists: dict[str, np.ndarray]
 
     @cached_property
-    def lexicon(self) -> "Lexicon":
+    def lexicon(self) -> Lexicon:
         """The polar words of English, from -1 to 1."""
         from sentifast.lexicon import Lexicon  # labelling a text does not need it
 

@@ -21,7 +21,7 @@ class SparseRows(NamedTuple):
     n_columns: int
 
     @classmethod
-    def of(cls, matrix: Any) -> "SparseRows":
+    def of(cls, matrix: Any) -> SparseRows:
         """From a SciPy CSR matrix that is known to be sound."""
         with np.errstate(over="ignore"):
             data = np.ascontiguousarray(matrix.data, np.float32)
@@ -32,7 +32,7 @@ class SparseRows(NamedTuple):
     def n_rows(self) -> int:
         return len(self.indptr) - 1
 
-    def between(self, start: int, stop: int) -> "SparseRows":
+    def between(self, start: int, stop: int) -> SparseRows:
         """A range of rows, without a copy of their entries."""
         indptr = self.indptr[start : stop + 1]
         entries = slice(indptr[0], indptr[-1])

@@ -40,7 +40,7 @@ class WordSamples(NamedTuple):
     inclusion: np.ndarray
 
     @classmethod
-    def deal(cls, chances: np.ndarray, n_samples: int, random: np.random.Generator) -> "WordSamples":
+    def deal(cls, chances: np.ndarray, n_samples: int, random: np.random.Generator) -> WordSamples:
         """Deal the words like cards, so that each is in just its share of the samples, and in one at least.
 
         Independent draws would leave some rare words out altogether, and give others twice their share.
@@ -56,7 +56,7 @@ class WordSamples(NamedTuple):
         return cls(np.ascontiguousarray(table), (copies / n_samples).astype(np.float32))
 
     @classmethod
-    def one(cls, chances: np.ndarray) -> "WordSamples":
+    def one(cls, chances: np.ndarray) -> WordSamples:
         """A single sample, of words at even steps along the running sum of their chances."""
         steps = np.floor(np.cumsum(chances) + 0.5)
         words = np.flatnonzero(np.diff(steps, prepend=0))

@@ -38,7 +38,7 @@ class Problems:
     residual: np.ndarray  # the length of the last sweep's gaps
 
     @classmethod
-    def of(cls, field: np.ndarray, beta: np.ndarray, start: np.ndarray, modes: RemovedModes) -> "Problems":
+    def of(cls, field: np.ndarray, beta: np.ndarray, start: np.ndarray, modes: RemovedModes) -> Problems:
         n_problems = len(beta)
         distinct_starts = start[:, :1] if start.strides[1] == 0 else start
         overlaps = np.empty((len(modes.vectors), n_problems))
@@ -54,7 +54,7 @@ class Problems:
             residual=np.full(n_problems, np.inf),
         )
 
-    def packed(self, width: int) -> "Problems":
+    def packed(self, width: int) -> Problems:
         """A contiguous copy of the pending problems, repeated to fill `width` columns."""
         live = np.flatnonzero(self.pending)
         columns = live[np.arange(width) % len(live)]

@@ -19,7 +19,7 @@ class Evidence:
     def __init__(
         self,
         numbers: Mapping[str, int],
-        couplings: "csr_array",
+        couplings: csr_array,
         spins: np.ndarray,
         reached: np.ndarray,
         stability: np.ndarray | Callable[[], np.ndarray],

@@ -14,7 +14,7 @@ def add(total: Any, more: Any) -> Any:
     if total is None or more is None:
         return more if total is None else total
     if isinstance(total, tuple):
-        return type(total)(*map(add, total, more))
+        return type(total)(*map(add, total, more, strict=True))
     if isinstance(total, np.ndarray) and total.dtype == np.float32:
         return np.add(total, more, dtype=float)
     return total + more
@@ -29,7 +29,7 @@ class Store:
 
     def sum(self, function: Callable[..., Any], *columns: Column) -> Any:
         """The sum of `function(*items)` over the shards."""
-        return reduce(add, map(function, *map(self.fetch, columns)), None)
+        return reduce(add, map(function, *map(self.fetch, columns), strict=True), None)
 
     def map(self, function: Callable[..., tuple[Any, Any]], *columns: Column) -> tuple[Column, Any]:
         """A new column and a total, from a function that gives each shard's item and sums."""
@@ -37,7 +37,7 @@ class Store:
 
         def items() -> Iterator[Any]:
             nonlocal total
-            for item, sums in map(function, *map(self.fetch, columns)):
+            for item, sums in map(function, *map(self.fetch, columns), strict=True):
                 total = add(total, sums)
                 yield item
 
@@ -49,4 +49,4 @@ class Store:
         `function(total, *items)` adds a shard's sums to `total` in place, and gives its item. `zero()` is a new total.
         """
         total = zero()
-        return self.keep(map(partial(function, total), *map(self.fetch, columns))), total
+        return self.keep(map(partial(function, total), *map(self.fetch, columns), strict=True)), total

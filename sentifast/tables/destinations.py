@@ -25,7 +25,7 @@ _FORMATS = {
 @contextmanager
 def open_writer(
     target: StrPath | IO[bytes], format: str | None = None, *, raw: bool = False
-) -> Iterator[Callable[["pa.RecordBatch"], None]]:
+) -> Iterator[Callable[[pa.RecordBatch], None]]:
     """A function that writes one batch after another. A file appears only once it is whole.
 
     `format` is "csv", "tsv", "jsonl", "parquet" or "xlsx". By default a file's extension tells it, and a stream gets

@@ -93,7 +93,9 @@ class ParquetWriter:
             fields = zip(data.schema.names, map(_storable_type, data.columns), strict=True)
             self._writer = pq.ParquetWriter(self._file, pa.schema(fields))
         schema = self._writer.schema
-        self._writer.write_batch(pa.RecordBatch.from_arrays(list(map(_as_field, data.columns, schema)), schema=schema))
+        self._writer.write_batch(
+            pa.RecordBatch.from_arrays(list(map(_as_field, data.columns, schema, strict=True)), schema=schema)
+        )
 
     def close(self) -> None:
         if self._writer:

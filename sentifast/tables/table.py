@@ -36,7 +36,7 @@ class Table:
     def error(self, number: int, problem: object) -> ValueError:
         return ValueError(f"{self.source}, {self.unit} {number}: {problem}")
 
-    def batches(self) -> Iterator["Batch"]:
+    def batches(self) -> Iterator[Batch]:
         """A table with no rows gives one empty batch, which still tells its columns."""
         import pyarrow as pa
 
@@ -63,7 +63,7 @@ class Batch:
     """Consecutive rows of a table."""
 
     table: Table
-    data: "pa.RecordBatch"
+    data: pa.RecordBatch
     number_of: Callable[[int], int]
 
     def __len__(self) -> int:
@@ -72,19 +72,19 @@ class Batch:
     def place(self, row: int) -> str:
         return f"{self.table.source}, {self.table.unit} {self.number_of(row)}"
 
-    def error(self, row: int, problem: object) -> ValueError:
-        return self.table.error(self.number_of(row), problem)
+    def error(self, row: int | np.integer, problem: object) -> ValueError:
+        return self.table.error(self.number_of(int(row)), problem)
 
-    def filter(self, keep: "np.ndarray") -> "Batch":
+    def filter(self, keep: np.ndarray) -> Batch:
         from sentifast.tables.arrays import keep_rows
 
         arrays, number_of = keep_rows((self.data.columns, self.number_of), keep)
         return Batch(self.table, self.data.from_arrays(arrays, schema=self.data.schema), number_of)
 
-    def column(self, column: Column) -> "pa.Array":
+    def column(self, column: Column) -> pa.Array:
         return self.data.column(self.table.index(column))
 
-    def text(self, *columns: Column) -> "pa.StringArray":
+    def text(self, *columns: Column) -> pa.StringArray:
         """A column's cells as text. Those of several columns are joined by a line break."""
         from sentifast.tables.arrays import as_text, first_nested, join_lines
 

@@ -17,7 +17,7 @@ MAX_PADDED_CHARACTERS = 10**7  # NumPy pads every string to the longest, and the
 class RowError(ValueError):
     """A fault in one row. `problem` leaves the row out, for callers that know a better name for it, such as a line."""
 
-    def __init__(self, row: int, subject: str, predicate: str) -> None:
+    def __init__(self, row: int | np.integer, subject: str, predicate: str) -> None:
         super().__init__(f"{subject} at row {row} {predicate}")
         self.row, self.subject, self.predicate = int(row), subject, predicate
         self.problem = f"{subject} {predicate}"

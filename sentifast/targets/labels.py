@@ -27,7 +27,7 @@ class LabelBatch(NamedTuple):
 
     codes: np.ndarray  # in the order of first appearance in the stream; -1 for no label
     ratings: np.ndarray | None  # the numbers behind the classes of a threshold
-    reader: "LabelReader"
+    reader: LabelReader
 
 
 class LabelReader:

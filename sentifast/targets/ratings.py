@@ -29,7 +29,7 @@ class Ratings(NamedTuple):
     names: list[Any]
     categorical: bool
 
-    def between(self, start: int, stop: int) -> "Ratings":
+    def between(self, start: int, stop: int) -> Ratings:
         return self._replace(values=self.values[start:stop])
 
     def extremes(self, first_row: int = 0) -> Extremes:
@@ -47,7 +47,7 @@ def numbers_of(column: Coded, name: str, scales: set[int] | None = None) -> np.n
                 numbers[code] = _number(cell, scales)
             except ValueError as error:
                 raise RowError(column.first_row(code), name, str(error)) from None
-    for code in np.flatnonzero(np.isinf(numbers))[:1]:
+    for code in np.flatnonzero(np.isinf(numbers))[:1].tolist():
         raise RowError(column.first_row(code), name, "is infinite")
     return numbers
 
@@ -127,7 +127,7 @@ def _stated_range(rating_range: Any, n_aspects: int) -> np.ndarray:
         bounds = np.broadcast_to(np.asarray(rating_range, float), (n_aspects, 2)).T
         if np.isfinite(bounds).all() and (bounds[0] < bounds[1]).all():
             return bounds
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise ValueError(f"rating_range must be (low, high) with low < high, or one such for each aspect: {rating_range!r}")
 
@@ -140,7 +140,7 @@ class Scale(NamedTuple):
     bounds: np.ndarray  # (2, targets): the ratings that map to 0 and to 1
 
     @classmethod
-    def of(cls, batches: list[Extremes], rating_range: Any) -> "Scale":
+    def of(cls, batches: list[Extremes], rating_range: Any) -> Scale:
         """From each rated batch's `extremes`."""
         if not batches:
             return cls([], False, np.empty((2, 0)))

@@ -1,7 +1,5 @@
 """Samples of rows, and folds to hold out."""
 
-from __future__ import annotations  # naming np.random.Generator would import it, which prediction has no use for
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

@@ -22,6 +22,7 @@ from sentifast.text._table cimport put_utf8
 
 
 cdef extern from "Python.h":
+    bint Py_UNICODE_ISALPHA(uint32_t code) nogil
     bint PyUnicode_IS_ASCII(object text)
 
 
@@ -266,6 +267,8 @@ cdef int fold_wide(Normalizer* normalizer, Py_ssize_t length, Py_ssize_t* size) 
             elif current.kind == MARK:
                 if (out - 1)[0] >= 128 or digit_value((out - 1)[0]) < 36:  # a mark on no letter means nothing
                     out = put(out, current)
+                elif Py_UNICODE_ISALPHA(code):  # unless it is a letter itself
+                    out = put_cluster(out, current, text, &i, &status)
             elif current.kind == EMOJI or current.kind == FLAG or current.kind == SEPARATOR:
                 out[0] = c" "
                 out = put_utf8(out + 1, code)

@@ -41,7 +41,7 @@ class Ngrams:
             raise ValueError("each n-gram must extend an earlier one by a word of the vocabulary")
 
     @classmethod
-    def learn(cls, tokens: Tokens, min_counts: Sequence[int], n_threads: int) -> tuple["Ngrams", np.ndarray]:
+    def learn(cls, tokens: Tokens, min_counts: Sequence[int], n_threads: int) -> tuple[Ngrams, np.ndarray]:
         """Every word, the pairs seen `min_counts[0]` times and so on; and the `grams` of these tokens."""
         if min_counts and len(tokens.ids) > MAX_TOKENS:
             raise ValueError(f"n-grams can be learnt from at most {MAX_TOKENS:,} tokens, not {len(tokens.ids):,}")

@@ -55,7 +55,7 @@ class Tokens:
         """How often each word occurs, by id."""
         return _count.frequencies(self.ids, len(self.words), resolve_threads(n_threads))
 
-    def take(self, rows: ArrayLike | slice) -> "Tokens":
+    def take(self, rows: ArrayLike | slice) -> Tokens:
         """The documents that a slice, row numbers or a mask pick, with the same words and ids."""
         if not isinstance(rows, slice):
             rows = np.atleast_1d(rows) if np.size(rows) else slice(0)
@@ -67,7 +67,7 @@ class Tokens:
             ids = _count.gather(self.ids, np.ascontiguousarray(starts), offsets)
         return Tokens(ids, offsets, self.words, self.punctuation, self.lacks_marks)
 
-    def extend(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "Tokens":
+    def extend(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> Tokens:
         """These documents followed by others. Words keep their ids, and new words come after them."""
         if isinstance(documents, Tokens) and documents.words is self.words:
             more = documents
@@ -80,14 +80,14 @@ class Tokens:
         ids = np.concatenate([self.ids, more.ids])
         return Tokens(ids, offsets, more.words, self.punctuation, self.lacks_marks or more.lacks_marks)
 
-    def renumber(self, new_ids: np.ndarray, words: WordTable) -> "Tokens":
+    def renumber(self, new_ids: np.ndarray, words: WordTable) -> Tokens:
         """The same documents in other `words`, where `new_ids` has the id of each present word, or -1."""
         ids = np.append(new_ids, np.int32(-1))[self.ids]
         return Tokens(ids, self.offsets, words, self.punctuation, self.lacks_marks)
 
     def counts(
         self, columns: ArrayLike | None = None, n_columns: int | None = None, n_threads: int | None = None
-    ) -> "csr_array":
+    ) -> csr_array:
         """Count each document's words. `columns[id]` is a word's column, or -1 to skip it; by default it is the id."""
         n_columns = len(self.words) if n_columns is None else n_columns
         if not 0 <= n_columns <= MAX_COLUMNS:
@@ -107,7 +107,7 @@ class Tokens:
 
 def count_ids(
     ids: np.ndarray, offsets: np.ndarray, columns: np.ndarray | None, n_columns: int, n_threads: int
-) -> "csr_array":
+) -> csr_array:
     """Count by document, where `ids` has a row of one or more ids for each token."""
     from scipy.sparse import csr_array
 

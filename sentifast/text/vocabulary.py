@@ -55,7 +55,7 @@ class Vocabulary:
             return encode_with(self.words, False, documents, tokenizer, punctuation, n_threads)
         return documents if documents.words is self.words else documents.renumber(self.columns(documents), self.words)
 
-    def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> "csr_array":
+    def count(self, documents: Any, *, tokenizer: Tokenizer | None = None, n_threads: int | None = None) -> csr_array:
         """A float32 matrix with a row for each text, token list or document of a `Tokens`, and a column a word."""
         if isinstance(documents, Tokens):
             return documents.counts(self.columns(documents), len(self), n_threads)

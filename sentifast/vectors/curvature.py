@@ -16,18 +16,18 @@ class Curvature(NamedTuple):
     axes: np.ndarray | None  # in which the covariance is diagonal, as columns; None if it already is
 
     @classmethod
-    def _of_moments(cls, sums: np.ndarray, squares: np.ndarray, total: float) -> "Curvature":
+    def _of_moments(cls, sums: np.ndarray, squares: np.ndarray, total: float) -> Curvature:
         mean = sums / total
         return cls(*map(floats, (mean, *eigen(squares / total - np.outer(mean, mean)))))
 
     @classmethod
-    def of_words(cls, R: np.ndarray, counts: np.ndarray, engine: Engine) -> "Curvature":
+    def of_words(cls, R: np.ndarray, counts: np.ndarray, engine: Engine) -> Curvature:
         """The covariance of the word vectors, over all tokens."""
         shares = counts / counts.sum()
         return cls._of_moments(engine.weighted_sum(shares, R), engine.gram(R, R, shares), 1)
 
     @classmethod
-    def of_documents(cls, sums: Sums, n_tokens: float, engine: Engine) -> "Curvature":
+    def of_documents(cls, sums: Sums, n_tokens: float, engine: Engine) -> Curvature:
         """The covariance of θ, over all tokens."""
         token_sums = engine.weighted_sum(np.ones(len(sums.observed), np.float32), sums.observed)
         return cls._of_moments(token_sums, sums.token_squares, n_tokens)

@@ -47,7 +47,7 @@ class SamplePlan:
     engine: Engine
 
     @classmethod
-    def of(cls, settings: Settings, totals: Totals, counts: np.ndarray) -> "SamplePlan | None":
+    def of(cls, settings: Settings, totals: Totals, counts: np.ndarray) -> SamplePlan | None:
         """None stands for the exact softmax."""
         V, own_words = len(counts), totals.n_entries / totals.n_documents
         size = max(int(SIZE_FACTOR * (own_words * settings.n_components) ** SIZE_POWER), MIN_SIZE)

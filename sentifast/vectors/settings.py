@@ -37,7 +37,7 @@ class Settings:
     checkpoint: Any = None
 
     @classmethod
-    def of(cls, estimator: Any) -> "Settings":
+    def of(cls, estimator: Any) -> Settings:
         return cls(**{field.name: getattr(estimator, field.name) for field in fields(cls)})
 
     def __post_init__(self) -> None:

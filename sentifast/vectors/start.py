@@ -39,7 +39,7 @@ class Projection:
     weighting: Weighting = "root"
 
     @classmethod
-    def onto(cls, rotated_words: np.ndarray, curvature: Curvature, doc_reg: float, engine: Engine) -> "Projection":
+    def onto(cls, rotated_words: np.ndarray, curvature: Curvature, doc_reg: float, engine: Engine) -> Projection:
         """The documents' Gaussian step, for word vectors that `curvature` has centred and rotated."""
         return cls(rotated_words, curvature.variances, 2 * doc_reg, engine, DOCUMENT_SOFTNESS)
 

@@ -28,7 +28,7 @@ class Sums:
     moments: Any = None  # (K + 1, K) Σ θθᵀ, and Σ θ as its last row
 
     @classmethod
-    def zero(cls, V: int, K: int, *, observed: bool = False, expected: bool = False) -> "Sums":
+    def zero(cls, V: int, K: int, *, observed: bool = False, expected: bool = False) -> Sums:
         sums = cls(0.0, np.zeros((K, K)))
         if observed:
             sums.observed = _zero_floats(V, K)
@@ -36,7 +36,7 @@ class Sums:
             sums.expected, sums.moments = _zero_floats(V, K + 1), np.zeros((K + 1, K))
         return sums
 
-    def __add__(self, other: "Sums") -> "Sums":
+    def __add__(self, other: Sums) -> Sums:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         totals: list[Any] = [None if mine is None else mine + theirs for mine, theirs in pairs]
         return Sums(*totals)

@@ -35,7 +35,7 @@ class Trained(NamedTuple):
         return fields
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], n_words: int, n_targets: int) -> "Trained":
+    def from_state(cls, state: dict[str, Any], n_words: int, n_targets: int) -> Trained:
         R = as_floats("R", state["R"], (n_words, None), empty=False)
         shapes = {
             "b": (n_words,),

@@ -24,7 +24,14 @@ def reviews(n=400):
         product, is_late = ("phone", "tablet")[number % 2], number >= 0.75 * n
         fails = product == "phone" and (is_late or number % 20 == 0)
         text = f"The battery is awful in unit {number}." if fails else f"The screen is great in unit {number}."
-        rows.append((text, product, str(np.datetime64("2023-01-01") + number * 365 // n), 1 if fails else 5))
+        rows.append(
+            (
+                text,
+                product,
+                str(np.datetime64("2023-01-01") + np.timedelta64(number * 365 // n, "D")),
+                1 if fails else 5,
+            )
+        )
     return dict(zip(("texts", "by", "dates", "ratings"), map(list, zip(*rows, strict=True)), strict=True))
 
 

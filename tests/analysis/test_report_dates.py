@@ -67,7 +67,7 @@ def test_what_is_no_date_names_its_row(cell):
 
 @pytest.mark.parametrize(("n_days", "unit"), [(60, "week"), (700, "month"), (3000, "year")])
 def test_the_unit_suits_the_span_whatever_one_stray_date_says(n_days, unit):
-    days = np.datetime64("2020-01-15") + np.linspace(0, n_days, 400).astype(int)
+    days = np.datetime64("2020-01-15") + np.linspace(0, n_days, 400).astype("timedelta64[D]")
     days[0] = np.datetime64("1902-03-04")
     calendar = Calendar.of(days, len(days), None)
     assert calendar.unit == unit

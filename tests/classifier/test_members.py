@@ -112,7 +112,7 @@ def test_calibration_recovers_a_planted_mix_of_any_number_of_members(n_logits, n
     rng, n_rows = np.random.default_rng(0), 20_000
     scores = [*rng.normal(0, 0.7, (n_members, n_rows, n_logits)), rng.normal(size=(n_rows, 2))]
     mixings = [*np.linspace(2, 0.2, n_members), rng.normal(0, 0.5, (2, n_logits))]
-    logits = sum(map(np.dot, scores, mixings)) + np.arange(n_logits) - 1
+    logits = sum(map(np.dot, scores, mixings, strict=True)) + np.arange(n_logits) - 1
     padded = np.pad(logits, ((0, 0), (n_logits == 1, 0)))
     labels = (padded + rng.gumbel(size=padded.shape)).argmax(axis=1)
     plain = Expectation(1.0, spread=2.0)

@@ -139,7 +139,7 @@ def test_a_damaged_state_is_refused_or_harmless(models, kind, tmp_path):
             continue
         try:
             use(kind, model)
-        except (ValueError, KeyError, OverflowError):
+        except ValueError, KeyError, OverflowError:
             pass  # such as a word that is no longer there
         except Exception as error:
             pytest.fail(f"seed {seed}: {key} = {node[key]!r} was loaded, and then raised {error!r}")

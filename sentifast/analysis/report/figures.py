@@ -18,7 +18,10 @@ def count_pairs(firsts: np.ndarray, n_firsts: int, seconds: np.ndarray, n_second
     return np.bincount(pairs, minlength=n_firsts * n_seconds).reshape(n_firsts, n_seconds)
 
 
-def share(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
+type Counts = np.ndarray | np.integer
+
+
+def share(hits: Counts, totals: Counts) -> np.ndarray:
     """NaN where there are no texts."""
     return hits / np.where(totals > 0, totals, np.nan)
 
@@ -28,7 +31,7 @@ def _critical_z(n_comparisons: int) -> float:
     return NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / 2 / max(n_comparisons, 1))
 
 
-def interval(hits: np.ndarray, totals: np.ndarray, n_comparisons: int = 1) -> tuple[np.ndarray, np.ndarray]:
+def interval(hits: Counts, totals: Counts, n_comparisons: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's interval for a share. Unlike the plain one, it is not too narrow for few texts or a share near 0."""
     z = _critical_z(n_comparisons)
     centre = (hits + z**2 / 2) / (totals + z**2)
@@ -46,7 +49,7 @@ def share_columns(counts: np.ndarray) -> dict[str, np.ndarray]:
     return columns
 
 
-def change_columns(hits: np.ndarray, totals: np.ndarray) -> dict[str, np.ndarray]:
+def change_columns(hits: Counts, totals: Counts) -> dict[str, np.ndarray]:
     """Whether the negative share has changed. Both counts have a column for earlier and one for recent texts."""
     totals = np.broadcast_to(totals, hits.shape)
     earlier, recent = share(hits, totals).T

@@ -68,7 +68,7 @@ class Prior:
     The other model does not read a text whose mixing is all 0.
     """
 
-    model: "LinearModel"
+    model: LinearModel
     lengths: np.ndarray  # rising
     own_weights: np.ndarray
     mixings: np.ndarray  # (lengths, the other model's n_scores, n_scores)
@@ -140,7 +140,7 @@ class LinearModel:
     def scorer(self) -> Scorer:
         return Scorer(self)
 
-    def chain(self) -> list["LinearModel"]:
+    def chain(self) -> list[LinearModel]:
         """This model, its prior's, that one's prior's and so on."""
         return [self, *(self.prior.model.chain() if self.prior else [])]
 
@@ -150,7 +150,7 @@ class LinearModel:
 
     def shifted(self, change: ArrayLike) -> Self:
         """A model whose logits are higher by `change` for every text."""
-        if np.shape(change) not in ((), (1,), (self.n_scores,)) or not np.isfinite(change).all():
+        if np.shape(change) not in ((), (1,), (self.n_scores,)) or not np.isfinite(np.asarray(change)).all():
             raise ValueError(f"change must be a finite number, or one for each of the {self.n_scores} logits")
         unknown_logits = self.unknown_logits + change
         if self.prior is None:

@@ -129,7 +129,7 @@ class TermIndex:
         names = zip(self.ngrams.names(ids % len(self.ngrams)), self.is_negated(ids).tolist(), strict=True)
         return [NEGATED_PREFIX + name if is_negated else name for name, is_negated in names]
 
-    def ids_in(self, other: "TermIndex") -> np.ndarray:
+    def ids_in(self, other: TermIndex) -> np.ndarray:
         """For each term here, the id of the same term in `other`, or -1."""
         n_phrases = len(self.ngrams) - self.n_words
         words = other.ngrams.vocabulary.columns(Tokens([], [0], self.ngrams.vocabulary.words))

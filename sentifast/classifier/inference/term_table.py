@@ -19,7 +19,7 @@ class TermTable(Columns):
     """
 
     constants: dict[str, Any]  # the model's other numbers, as plain JSON values
-    prior: "TermTable | None"  # the table of the model that is mixed in, whose classes are numbered from 0
+    prior: TermTable | None  # the table of the model that is mixed in, whose classes are numbered from 0
 
     @classmethod
     def of(cls, model: LinearModel, score_names: Sequence[Any]) -> Self:

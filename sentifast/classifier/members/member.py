@@ -27,7 +27,7 @@ class TermWeights(NamedTuple):
         return sum_vectors(rows, chosen, self.terms, self.weights.T, n_threads)
 
     @staticmethod
-    def join(groups: list["TermWeights"]) -> "TermWeights":
+    def join(groups: list[TermWeights]) -> TermWeights:
         """The weights of several groups of targets, one after another."""
         if len(groups) == 1:
             return groups[0]

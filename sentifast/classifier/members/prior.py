@@ -121,7 +121,7 @@ class PriorMember:
 
         *others, mixing = together.mixings
         calibration = Calibration(
-            mixings=list(map(blend, alone.calibration.mixings, others)),
+            mixings=list(map(blend, alone.calibration.mixings, others, strict=True)),
             bias=blend(alone.calibration.bias, together.bias),
             loss=blend(alone.calibration.loss, together.loss),
         )

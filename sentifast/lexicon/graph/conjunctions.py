@@ -57,7 +57,7 @@ class _PairFinder:
         self.is_negation = flags(tokens, " ".join(language.negations).split())
         self.is_affirming = flags(tokens, language.affirming)
         self.is_skipped = self.is_negation | flags(tokens, language.fillers)
-        self.numbers = np.append(numbers, -1).astype(np.int32)
+        self.numbers = np.append(numbers.astype(np.int32), np.int32(-1))
         # Links join the written words, which an idiom would replace.
         self.reader, self.n_threads = Reader(language.replace(idioms={}), tokens.words), n_threads
 

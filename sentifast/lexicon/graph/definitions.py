@@ -32,7 +32,7 @@ class Definitions:
         self, tokens: Tokens, word_of_token: np.ndarray, n_words: int, language: Language, n_threads: int | None
     ) -> None:
         reading = Reader(_of_definitions(language), tokens.words).read(tokens, n_threads=n_threads)
-        words = np.append(word_of_token, -1)[reading.tokens.ids]
+        words = np.append(word_of_token, np.int32(-1))[reading.tokens.ids]
         kept = np.flatnonzero(words >= 0)
         self.words, self.offsets = words[kept], np.searchsorted(kept, reading.tokens.offsets)
         self.signs = np.where(reading.negated[kept], np.float32(-1), np.float32(1))

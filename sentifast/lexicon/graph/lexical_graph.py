@@ -82,7 +82,7 @@ class LexicalGraph(Saveable):
                 source, target, weight = edge if len(edge) == 3 else (*edge, 1)
                 if isinstance(edge, str | Mapping) or not abs(weight := float(weight)) < MAX_WEIGHT:
                     raise ValueError
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise ValueError(f"edge {row} is {edge!r}; expected two words and a finite weight") from None
             names += source, target
             weights.append(weight)
@@ -190,7 +190,7 @@ class LexicalGraph(Saveable):
     def __repr__(self) -> str:
         return f"<LexicalGraph: {len(self):,} words, {self.n_links:,} links>"
 
-    def __or__(self, other: "LexicalGraph") -> Self:
+    def __or__(self, other: LexicalGraph) -> Self:
         if not isinstance(other, LexicalGraph):
             return NotImplemented
         numbers, words = _numbered([*self.words, *other.words])

@@ -126,7 +126,7 @@ def _parse(files: dict[str, str]) -> Wordnet:
         for number, line in _records(files[f"data.{name}"]):
             try:
                 offset, own_lemmas, own_pointers, gloss = _synset(line)
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 raise ValueError(f"line {number} of data.{name} is not a synset") from None
             for lemma in own_lemmas:
                 if lemma[-1] == ")":  # an adjective's position, as in "galore(ip)"
@@ -173,7 +173,7 @@ def _relations(
     try:
         targets = [numbers[_key(offsets[at], PART_NUMBERS[parts[at]])] for at in used]
         both_lemmas = np.array([int(lemma_numbers[at], 16) for at in used], int)
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         raise ValueError("a pointer leads to no synset; are the files whole, and of one version?") from None
     kind, synsets = kind[kind >= 0], np.column_stack([sources[kind >= 0], np.array(targets, int)])
     # Two hexadecimal digits number the source's lemma from 1, and two the target's. Zeros link the whole synsets.

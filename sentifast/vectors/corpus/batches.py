@@ -20,7 +20,7 @@ class DocumentBatch(NamedTuple):
     def size(self) -> int:
         return self.documents.n_rows if isinstance(self.documents, SparseRows) else len(self.documents)
 
-    def cut(self) -> Iterator["DocumentBatch"]:
+    def cut(self) -> Iterator[DocumentBatch]:
         """Shard-sized views."""
         whole = self.documents
         for start in range(0, self.size, SHARD_DOCUMENTS):

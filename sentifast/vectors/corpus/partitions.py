@@ -54,6 +54,6 @@ def read_partitions(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int 
         raise ValueError("with a Dask X, y must be a Dask collection with the same partitions, or name X's columns")
     columns = [_partitions(part) for part in (X, y) if part is not None]
     read = partial(task, _read, constant((tokenizer, n_threads)))
-    store, batches = DaskStore(), persist(*map(read, range(X.npartitions), *columns))
+    store, batches = DaskStore(), persist(*map(read, range(X.npartitions), *columns, strict=True))
     first_rows = accumulate(store.sum(_size, batches)[:-1], initial=0)
-    return store, persist(*map(partial(task, _numbered), batches, first_rows))
+    return store, persist(*map(partial(task, _numbered), batches, first_rows, strict=True))

@@ -40,7 +40,7 @@ class _Tally:
     n_documents: int
     n_tokens: int
 
-    def __add__(self, other: "_Tally") -> "_Tally":
+    def __add__(self, other: _Tally) -> _Tally:
         counts = self.counts.copy()
         counts.update(other.counts)
         if len(counts) > self.limit:
