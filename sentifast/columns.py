@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
 
 
 class Columns(dict[str, np.ndarray]):
@@ -37,8 +38,6 @@ class _Strings(_Objects):
     """Arrow would give no type to a batch whose values are all missing, and then refuse to join it to others."""
 
     def __arrow_array__(self, type: Any = None) -> Any:
-        import pyarrow as pa
-
         return pa.array(np.asarray(self), type or pa.string())
 
 

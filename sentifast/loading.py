@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sentifast import storage
-
-if TYPE_CHECKING:
-    from sentifast.classifier.inference import Predictor
+lazy from sentifast.classifier.inference import Predictor
 
 Tokenizer = Callable[[str], Iterable[str]]
 

@@ -1,16 +1,15 @@
 """Pictures of fitted models. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from sklearn.manifold import TSNE
 
 from sentifast.highlight import AGAINST, FOR
 from sentifast.tables import import_extra
-
-if TYPE_CHECKING:
-    from sentifast.lexicon import SpinModel
-    from sentifast.vectors import SentimentVectors, WordVectors
+lazy from sentifast.lexicon import SpinModel
+lazy from sentifast.vectors import SentimentVectors, WordVectors
 
 _POSITIVE, _NEGATIVE, _NEUTRAL = (tuple(np.divide(colour, 255)) for colour in (FOR, AGAINST, (125, 125, 125)))
 _COMMON_WORDS = 2000  # the map chooses among these, as rarer words' vectors are noisy
@@ -98,8 +97,6 @@ def _striking_rows(vectors: WordVectors, target: Any) -> np.ndarray:
 
 def _plane(vectors: np.ndarray, polarities: np.ndarray) -> np.ndarray:
     """Points that keep neighbours together, turned so that polarity rises to the right."""
-    from sklearn.manifold import TSNE
-
     perplexity = min(30, len(vectors) / 3)
     points = TSNE(perplexity=perplexity, metric="cosine", init="random", random_state=0).fit_transform(vectors)
     points -= points.mean(axis=0)

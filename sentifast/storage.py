@@ -12,6 +12,7 @@ from functools import partial
 from typing import IO, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from sentifast.runtime import StrPath, atomic_write
 from sentifast.version import __version__
@@ -214,8 +215,6 @@ def _array(content: np.ndarray, code: str, shape: list[int]) -> np.ndarray:
 
 
 def _csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, ...]) -> Any:
-    from scipy.sparse import csr_array
-
     if indices.dtype.kind != "i" or indptr.dtype.kind != "i" or (indptr[1:] < indptr[:-1]).any():
         raise ValueError("a sparse array's indices are malformed")
     matrix = csr_array((data, indices, indptr), shape=shape)

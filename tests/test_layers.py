@@ -35,7 +35,9 @@ def imports():
     files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".pyx", ".pxd", ".pyi")]
     found = {module_of(path): set() for path in files}
     for path in files:
-        for source, names in re.findall(r"^\s*from sentifast([\w.]*) c?import (\([^)]*|.*)", path.read_text(), re.M):
+        for source, names in re.findall(
+            r"^\s*(?:lazy )?from sentifast([\w.]*) c?import (\([^)]*|.*)", path.read_text(), re.M
+        ):
             for name in re.findall(r"(\w+)(?: as \w+)?", names.partition("#")[0]):
                 submodule = f"{source}.{name}".lstrip(".")
                 found[module_of(path)].add(submodule if submodule in found else source.lstrip(".") or "__init__")

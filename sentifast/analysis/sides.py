@@ -9,6 +9,7 @@ from sentifast.classifier.inference import Predictor
 from sentifast.english import english
 from sentifast.targets import class_polarities
 from sentifast.text import Language, Tokenizer
+lazy from sentifast.lexicon import Lexicon
 
 LABELS = ("negative", "neutral", "positive")
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
@@ -47,8 +48,6 @@ class LexiconSides:
     tokenizer = None
 
     def __init__(self, mapping: Mapping[str, float]) -> None:
-        from sentifast.lexicon import Lexicon  # the ready model starts sooner without it
-
         self.lexicon = mapping if isinstance(mapping, Lexicon) else Lexicon(mapping)
         self.language: Language = self.lexicon.language
 

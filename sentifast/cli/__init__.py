@@ -1,4 +1,4 @@
-"""The `sentifast` command. NumPy and the models are imported inside commands, so that `--help` answers at once."""
+"""The `sentifast` command. NumPy and the models are imported lazily, so that `--help` answers at once."""
 
 import click
 

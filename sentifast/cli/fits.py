@@ -11,6 +11,7 @@ from sentifast.cli import models
 from sentifast.cli.labelled import MAX_CLASSES, LabelledTexts
 from sentifast.cli.output import note, on_terminal
 from sentifast.targets import LabelReader, RatingReader, orient, sample_stream
+lazy from sentifast.cli.cluster import on_cluster
 
 MAX_LEXICON_SAMPLE = 500_000  # texts; `from_lexicon` holds them in memory
 
@@ -97,7 +98,5 @@ class Fits:
         else:
             model = sentifast.SentimentVectors(random_state=self.seed, **settings)
         if self.scheduler:
-            from sentifast.cli.cluster import on_cluster
-
             return on_cluster(model, self.scheduler, self.shared_folder)
         return model

@@ -4,13 +4,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import json
+lazy import tomllib
+
+lazy import pyarrow as pa
 
 from sentifast.cli.output import note, progress
 from sentifast.tables import Batch, open_table
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy from sentifast.tables.arrays import blank_cells
+lazy from sentifast.targets import RowError
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,6 @@ class Source:
 
     def with_text(self, *columns: str | None) -> Iterator[Batch]:
         """The rows that have a text. One without can teach nothing, and is often a total or a note below the table."""
-        from sentifast.tables.arrays import blank_cells
-
         n_kept = n_skipped = 0
         for batch in self.batches(*columns):
             kept = batch.filter(~blank_cells(self.texts_of(batch)))
@@ -59,8 +60,6 @@ class Source:
 @contextmanager
 def naming_the_line(batch: Batch) -> Iterator[None]:
     """The library's errors count rows from the start of a batch; a user needs the line of the file."""
-    from sentifast.targets import RowError
-
     try:
         yield
     except RowError as error:
@@ -69,8 +68,5 @@ def naming_the_line(batch: Batch) -> Iterator[None]:
 
 def read_settings(path: str) -> Any:
     """The contents of a JSON or TOML file."""
-    import json
-    import tomllib
-
     with open(path, encoding="utf-8-sig") as file:
         return (json.loads if path.lower().endswith(".json") else tomllib.loads)(file.read())

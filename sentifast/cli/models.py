@@ -3,6 +3,8 @@
 from typing import Any
 
 import sentifast
+lazy from sentifast import loading
+lazy from sentifast.targets import label_key
 
 ENGLISH = "english"
 _DESCRIPTIONS = {"vectors": "word vectors", "word_vectors": "word vectors"}
@@ -10,8 +12,6 @@ _DESCRIPTIONS = {"vectors": "word vectors", "word_vectors": "word vectors"}
 
 def load(path: str, *kinds: str) -> tuple[str, Any]:
     """The kind and the model, which for a classifier is its `Predictor`: that needs no scikit-learn."""
-    from sentifast import loading
-
     if path == ENGLISH:
         if "classifier" in kinds:
             return "classifier", sentifast.english()
@@ -47,8 +47,6 @@ def word_vectors(path: str) -> sentifast.WordVectors:
 
 def target(vectors: sentifast.WordVectors, name: str | None) -> Any:
     """The aspect or category that `--target` names."""
-    from sentifast.targets import label_key
-
     if name is None and len(vectors.targets) <= 1:
         return None
     for candidate in vectors.targets:

@@ -11,6 +11,7 @@ from sentifast.cli.inputs import Source, read_settings
 from sentifast.cli.models import ENGLISH
 from sentifast.cli.rows import Destination
 from sentifast.tables import FORMATS
+lazy from sentifast.text import as_language
 
 Command = Callable[..., Any]
 Names = tuple[str, ...]
@@ -63,8 +64,6 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
 def _language(ctx: click.Context, param: click.Parameter, path: str | None) -> Any:
     if path is None:
         return None
-    from sentifast.text import as_language
-
     try:
         return as_language(path if path == ENGLISH else read_settings(path))
     except (TypeError, ValueError) as error:

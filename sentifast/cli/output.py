@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
+lazy from tqdm import tqdm
 
 from sentifast.highlight import printable
 
@@ -26,8 +27,6 @@ def progress(description: str) -> Iterator[Callable[[int], object]]:
     if not on_terminal():
         yield lambda count: None
         return
-    from tqdm import tqdm
-
     with tqdm(desc=description, unit=" rows", unit_scale=True, leave=False, delay=0.5) as bar:
         yield bar.update
 

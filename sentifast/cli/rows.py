@@ -5,17 +5,19 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Future, ThreadPoolExecutor
+
+lazy import numpy as np
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from sentifast.cli.inputs import Source
 from sentifast.cli.output import note
 from sentifast.highlight import printable
 from sentifast.runtime import resolve_threads
 from sentifast.tables import open_writer, unique_names
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pyarrow as pa
+lazy from sentifast.tables.arrays import blank_cells
 
 DIGITS = 4
 BATCHES_IN_FLIGHT = 2
@@ -45,8 +47,6 @@ class Destination:
 
     def write(self, source: Source, results_of: Callable[[pa.StringArray], Results], threads: int | None) -> None:
         """Given more than one thread, reading, the model and writing each take a batch at the same time."""
-        from concurrent.futures import Future, ThreadPoolExecutor
-
         in_flight = BATCHES_IN_FLIGHT if resolve_threads(threads) > 1 else 0
         written: deque[Future[None]] = deque()
 
@@ -65,8 +65,6 @@ class Destination:
 
 def with_results(data: pa.RecordBatch, results: Results) -> pa.RecordBatch:
     """A name that is taken gets a number. Floats are rounded, and NaN becomes an empty cell."""
-    import numpy as np
-    import pyarrow as pa
 
     def as_column(values: Any) -> pa.Array:
         if isinstance(values, np.ndarray) and values.dtype.kind == "f":
@@ -86,10 +84,6 @@ class Unjudged:
     unknown: int = 0
 
     def add(self, texts: pa.StringArray, has_no_label: np.ndarray) -> None:
-        import pyarrow.compute as pc
-
-        from sentifast.tables.arrays import blank_cells
-
         if has_no_label.any():
             is_blank = blank_cells(pc.filter(texts, has_no_label))
             self.blank += int(is_blank.sum())

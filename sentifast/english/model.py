@@ -1,15 +1,13 @@
 """A classifier with the word lists that go with it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from sentifast.classifier.inference import Predictor
 from sentifast.text import Tokenizer
-
-if TYPE_CHECKING:
-    from sentifast.lexicon import Lexicon
+lazy from sentifast.lexicon import Lexicon
 
 
 class ReadyModel(Predictor):
@@ -23,8 +21,6 @@ class ReadyModel(Predictor):
     @cached_property
     def lexicon(self) -> Lexicon:
         """The polar words of English, from -1 to 1."""
-        from sentifast.lexicon import Lexicon  # labelling a text does not need it
-
         return Lexicon(self._listed("polarities"), self.model.index.language)
 
     @cached_property

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
-
-if TYPE_CHECKING:  # SciPy is slow to import, and a lexicon without evidence never needs it
-    from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array, diags_array
 
 
 class Evidence:
@@ -52,8 +50,6 @@ class Evidence:
 
     def state(self, words: Iterable[str]) -> dict[str, Any]:
         """What is needed to explain these words."""
-        from scipy.sparse import diags_array
-
         kept = np.zeros(len(self.spins), np.float32)
         kept[self.rows(words)] = 1
         return {
@@ -66,8 +62,6 @@ class Evidence:
 
     @classmethod
     def from_state(cls, state: dict[str, Any], words: Iterable[str]) -> Self:
-        from scipy.sparse import csr_array
-
         n_words = len(state["words"])
         numbers = {word: number for number, word in enumerate(state["words"])}
         couplings = csr_array(state["couplings"], dtype=np.float32)

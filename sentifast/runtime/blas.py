@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+lazy from threadpoolctl import ThreadpoolController
+
 
 @cache
 def _libraries(with_scipy: bool) -> tuple[Any, Any]:
@@ -16,8 +18,6 @@ def _libraries(with_scipy: bool) -> tuple[Any, Any]:
     OpenBLAS built on OpenMP is in neither: its setting is OpenMP's own, so a limit would hold our kernels too.
     The search is slow, so only the arrival of SciPy, which brings a BLAS of its own, repeats it.
     """
-    from threadpoolctl import ThreadpoolController
-
     blas = ThreadpoolController().select(user_api="blas")
     return blas.select(internal_api="mkl"), blas.select(threading_layer="pthreads")
 

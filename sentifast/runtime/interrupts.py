@@ -7,6 +7,7 @@ slices of well under a second, and the loop over them comes back to one of these
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+lazy from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from sentifast.runtime.openmp import unpinned
 
@@ -54,8 +55,6 @@ def map_in_threads(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]
     """`function(*job)` for each job, on Python threads. After Ctrl-C or an error, all stop at their next slice."""
     if n_threads == 1 or len(jobs) <= 1:
         return [function(*job) for job in jobs]
-    from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-
     cancelled = threading.Event()
 
     def run(job: tuple[Any, ...]) -> Any:

@@ -2,14 +2,13 @@
 
 import mmap
 import weakref
+lazy import tempfile
 
 
 class ScratchFile:
     """It has no name, so it is gone with its last reference, even when the process is killed."""
 
     def __init__(self) -> None:
-        import tempfile  # it is slow to import, and most programs need no scratch file
-
         self._folder = tempfile.gettempdir()
         self._file = tempfile.TemporaryFile(prefix="sentifast-", buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._file.close)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 
 def is_dask(X: Any) -> bool:
@@ -15,8 +16,6 @@ def _apply(function: Callable[[Any], np.ndarray], partition: Any) -> np.ndarray:
 
 
 def _to_pandas(result: Any, index: Any = None) -> Any:
-    import pandas as pd
-
     if isinstance(result, Mapping):
         frame = pd.DataFrame({name: _to_pandas(column) for name, column in result.items()})
         return frame if index is None else frame.set_axis(index)

@@ -1,10 +1,8 @@
 """The pieces in which readers hand over their rows."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy import pyarrow as pa
 
 BATCH_CHARACTERS = 2**22  # about this much text is read at a time
 BATCH_ROWS = 2**16

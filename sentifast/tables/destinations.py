@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
+
+lazy import pyarrow as pa
 
 from sentifast.runtime import StrPath, atomic_write
 from sentifast.tables.header import unique_names
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy from sentifast.tables.parquet import ParquetWriter
+lazy from sentifast.tables.text_writers import DelimitedWriter, JsonLinesWriter
+lazy from sentifast.tables.workbooks import WorkbookWriter
 
 _FORMATS = {
     "": "csv",
@@ -31,8 +33,6 @@ def open_writer(
     `format` is "csv", "tsv", "jsonl", "parquet" or "xlsx". By default a file's extension tells it, and a stream gets
     CSV. With `raw`, CSV and TSV leave out the apostrophe that keeps a spreadsheet from running text as a formula.
     """
-    import pyarrow as pa
-
     suffix = "" if hasattr(target, "write") else Path(target).suffix.lower()
     if not (format := format or _FORMATS.get(suffix)):
         raise ValueError(f"cannot write {suffix} files; end the output's name in .csv, .tsv, .jsonl, .parquet or .xlsx")
@@ -63,13 +63,7 @@ def open_writer(
 
 def _new_writer(file: IO[bytes], format: str, raw: bool) -> Any:
     if format == "parquet":
-        from sentifast.tables.parquet import ParquetWriter
-
         return ParquetWriter(file)
     if format == "xlsx":
-        from sentifast.tables.workbooks import WorkbookWriter
-
         return WorkbookWriter(file)
-    from sentifast.tables.text_writers import DelimitedWriter, JsonLinesWriter
-
     return JsonLinesWriter(file) if format == "jsonl" else DelimitedWriter(file, "\t" if format == "tsv" else ",", raw)

@@ -11,6 +11,11 @@ from sentifast.tables.delimited import Namer, is_header, read_layout
 from sentifast.tables.header import HEAD, Column, spellings
 from sentifast.tables.table import Table
 from sentifast.tables.text_files import OPENERS, TextFile, open_text
+lazy from sentifast.tables.delimited_rows import read_rows
+lazy from sentifast.tables.json_records import read_json
+lazy from sentifast.tables.parquet import read_parquet
+lazy from sentifast.tables.plain_texts import read_folder, read_lines
+lazy from sentifast.tables.workbooks import read_workbook
 
 FORMATS = {
     "csv": (".csv", ".tsv", ".tab"),
@@ -47,16 +52,10 @@ def open_table(
         raise ValueError(f"{kind} cannot be read from standard input; name the file")
     with ExitStack() as stack:
         if kind == "parquet":
-            from sentifast.tables.parquet import read_parquet
-
             table = read_parquet(file, batch_rows)
         elif file.is_dir():
-            from sentifast.tables.plain_texts import read_folder
-
             table = read_folder(file, encoding, batch_rows)
         elif kind == "xlsx":
-            from sentifast.tables.workbooks import read_workbook
-
             table = read_workbook(file, wanted, sheet, batch_rows)
         else:
             text = stack.enter_context(open_text(path, encoding))
@@ -88,10 +87,6 @@ def _format_by_content(text: TextFile, wanted: Sequence[Column], may_be_lines: b
 def _read_text(
     text: TextFile, wanted: Sequence[Column], kind: str, format: str | None, namer: Namer | None, batch_rows: int | None
 ) -> Table:
-    from sentifast.tables.delimited_rows import read_rows
-    from sentifast.tables.json_records import read_json
-    from sentifast.tables.plain_texts import read_lines
-
     if kind == "jsonl":
         return read_json(text, wanted, _first_line(text).startswith("["), batch_rows)
     if kind == "lines":

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
+lazy import pyarrow as pa
 
 from sentifast.tables.blocks import Block
 from sentifast.tables.header import Column, missing_column, positions
+lazy from sentifast.tables.arrays import as_text, first_nested, join_lines, keep_rows
 
-if TYPE_CHECKING:
-    import numpy as np
-    import pyarrow as pa
+type RecordBatch = pa.RecordBatch  # a dataclass reads its annotations, which would import pyarrow
 
 
 @dataclass
@@ -38,8 +40,6 @@ class Table:
 
     def batches(self) -> Iterator[Batch]:
         """A table with no rows gives one empty batch, which still tells its columns."""
-        import pyarrow as pa
-
         is_empty = True
         for arrays, number_of in self.blocks:
             absent = [pa.nulls(len(arrays[0]))] * (len(self.columns) - len(arrays))
@@ -50,8 +50,6 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[int, list[Any]]]:
         """Each row's number, and its cells as text or None. This is for short tables, such as word lists."""
-        from sentifast.tables.arrays import as_text
-
         for batch in self.batches():
             columns = (as_text(column).to_pylist() for column in batch.data.columns)
             for row, cells in enumerate(zip(*columns, strict=True)):
@@ -63,7 +61,7 @@ class Batch:
     """Consecutive rows of a table."""
 
     table: Table
-    data: pa.RecordBatch
+    data: RecordBatch
     number_of: Callable[[int], int]
 
     def __len__(self) -> int:
@@ -76,8 +74,6 @@ class Batch:
         return self.table.error(self.number_of(int(row)), problem)
 
     def filter(self, keep: np.ndarray) -> Batch:
-        from sentifast.tables.arrays import keep_rows
-
         arrays, number_of = keep_rows((self.data.columns, self.number_of), keep)
         return Batch(self.table, self.data.from_arrays(arrays, schema=self.data.schema), number_of)
 
@@ -86,8 +82,6 @@ class Batch:
 
     def text(self, *columns: Column) -> pa.StringArray:
         """A column's cells as text. Those of several columns are joined by a line break."""
-        from sentifast.tables.arrays import as_text, first_nested, join_lines
-
         for column in columns:
             if (row := first_nested(self.column(column))) is not None:
                 raise self.error(row, f"{column!r} holds a list or an object, not a text")

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pyarrow as pa
 
 from sentifast.missing import is_missing
 
@@ -123,8 +124,6 @@ def read_column(values: Any, name: str, n_rows: int | None = None) -> Coded:
 
 
 def _code_arrow(column: Any) -> tuple[np.ndarray, np.ndarray]:
-    import pyarrow as pa
-
     chunks = pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)])
     parts = [chunk for chunk in chunks.chunks if len(chunk)]  # Arrow cannot join an empty slice that was handed over
     if pa.types.is_dictionary(chunks.type):  # each chunk has its own dictionary, maybe with nulls and unused values

@@ -4,18 +4,16 @@ import string
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.sparse import csr_array
 
 from sentifast.runtime import resolve_threads
 from sentifast.text import _count, _encode
 from sentifast.text._table import WordTable
 from sentifast.text.documents import Tokenizer, as_column, as_tokens
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Sequence.register(WordTable)
 MAX_COLUMNS = 2**31 - 65  # counting needs a few more, within 32 bits
@@ -109,8 +107,6 @@ def count_ids(
     ids: np.ndarray, offsets: np.ndarray, columns: np.ndarray | None, n_columns: int, n_threads: int
 ) -> csr_array:
     """Count by document, where `ids` has a row of one or more ids for each token."""
-    from scipy.sparse import csr_array
-
     arrays = _count.count_rows(ids.ravel(), offsets * ids.shape[1], columns, n_columns, n_threads)
     counts = csr_array(arrays, shape=(len(offsets) - 1, n_columns))
     counts.has_canonical_format = True

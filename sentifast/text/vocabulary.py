@@ -1,16 +1,14 @@
 """A fixed list of words to count."""
 
 from collections.abc import Iterable, KeysView, Mapping, Set
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from sentifast.text._table import WordTable
 from sentifast.text.documents import Tokenizer
 from sentifast.text.tokens import Tokens, encode_with
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 def positions(words: WordTable, among: WordTable) -> np.ndarray:

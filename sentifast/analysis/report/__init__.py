@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+lazy import pyarrow as pa
+
 from sentifast.analysis.report.corpus import Corpus
 from sentifast.analysis.report.dates import Calendar
 from sentifast.analysis.report.groups import Groups
@@ -63,8 +65,6 @@ def report_batches(
 
     Each batch maps "texts", and any of "by", "dates" and "ratings", to an Arrow array.
     """
-    import pyarrow as pa
-
     others: dict[str, list[Any]] = {}
 
     def texts() -> Iterator[Any]:

@@ -4,6 +4,8 @@ import base64
 import io
 
 import numpy as np
+lazy from matplotlib import rc_context
+lazy from matplotlib.figure import Figure
 
 from sentifast.analysis.report.findings import period_name
 from sentifast.columns import Columns
@@ -21,9 +23,6 @@ def trend_chart(trend: Columns, unit: str) -> str | None:
     shown = trend.texts >= MIN_TEXTS_TO_PLOT
     if shown.sum() < 2:
         return None
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     starts = trend.start[shown]
     days = starts.astype("datetime64[D]").astype(np.int64)
     figure = Figure(figsize=INCHES)

@@ -6,6 +6,8 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+lazy import pyarrow.compute as pc
+lazy from dateutil import parser
 
 from sentifast.missing import is_gap
 from sentifast.targets import RowError, one_column, read_column
@@ -51,8 +53,6 @@ def _from_number(number: int) -> date:
 
 def _from_words(text: str) -> date:
     """A date with an English month's name. Two different defaults show whether it gives the year and the month."""
-    from dateutil import parser
-
     one, other = (parser.parse(text, default=datetime(year, month, 1)) for year, month in ((2000, 1), (2004, 3)))
     if one != other or not re.search("[a-z]{3}", text, re.IGNORECASE):
         raise ValueError
@@ -118,8 +118,6 @@ def _in_local_time(dates: Any) -> Any:
     """Arrow and polars would hand NumPy a zone's times in UTC, which may be on another day."""
     if hasattr(dates, "iloc") or not (hasattr(dates, "to_arrow") or hasattr(dates, "type")):
         return dates
-    import pyarrow.compute as pc
-
     column = dates.to_arrow() if hasattr(dates, "to_arrow") else dates
     return pc.local_timestamp(column) if getattr(column.type, "tz", None) else dates
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import jinja2
 
 from sentifast.analysis.report.chart import MIN_TEXTS_TO_PLOT, trend_chart
 from sentifast.analysis.report.findings import Record, findings, percent, period_name, plural, ranked, records, short
@@ -25,8 +26,6 @@ RANKS = {"negative": "complaint_rank", "positive": "praise_rank"}
 
 @cache
 def _template() -> Any:
-    import jinja2
-
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,

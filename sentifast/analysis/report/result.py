@@ -5,6 +5,8 @@ import json
 import os
 from pathlib import Path
 
+lazy import pyarrow as pa
+
 from sentifast.analysis.report.findings import findings, plural, records
 from sentifast.analysis.report.page import render
 from sentifast.analysis.report.quotes import whole_characters
@@ -55,8 +57,6 @@ class Report:
 
     def save_tables(self, folder: StrPath) -> None:
         """Write each table as CSV, such as folder/aspects.csv. No text in them runs as a spreadsheet's formula."""
-        import pyarrow as pa
-
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
             columns = [pa.array(_writable(column.tolist()), from_pandas=True) for column in table.values()]

@@ -5,6 +5,8 @@ import os
 from typing import Any
 
 import click
+lazy import numpy as np
+lazy import pyarrow as pa
 
 import sentifast
 from sentifast.cli import models, options
@@ -33,9 +35,6 @@ def analyze(source: Source, model: str, destination: Destination, threads: int |
     analyzer = models.load(model, "classifier", "lexicon")[1]
     if are_texts and destination.path == "-":
         return _show(list(source.files), analyzer, destination.as_json)
-
-    import numpy as np
-    import pyarrow as pa
 
     unjudged = Unjudged()
 

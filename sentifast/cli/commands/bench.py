@@ -7,9 +7,13 @@ from functools import partial
 from typing import Any
 
 import click
+lazy import numpy as np
+lazy from scipy import sparse
 
 from sentifast.cli import options
 from sentifast.cli.output import show, show_json, show_table
+lazy from sentifast import kernels
+lazy from sentifast.runtime import config, require_memory, resolve_threads
 
 SIZE = click.IntRange(min=1)
 LINKS_PER_WORD = 10
@@ -26,8 +30,6 @@ LINKS_PER_WORD = 10
 @options.as_json
 def bench(repeats: int, threads: int | None, as_json: bool, **shape: int) -> None:
     """Time the kernels against NumPy, on random data of your shape."""
-    from sentifast.runtime import config, resolve_threads
-
     machine = config() | {"threads": resolve_threads(threads)}
     rows = []
     for name, kernel in _kernels(**shape).items():
@@ -51,12 +53,6 @@ def _seconds(call: Callable[[], object], repeats: int) -> float:
 
 
 def _kernels(documents: int, words: int, dimensions: int, length: int, spins: int) -> dict[str, Callable[..., Any]]:
-    import numpy as np
-    from scipy import sparse
-
-    from sentifast import kernels
-    from sentifast.runtime import require_memory
-
     needed = 24 * (documents + words) * dimensions + 40 * documents * length + 100 * spins * LINKS_PER_WORD
     require_memory(needed, "A benchmark of this shape")
     random = np.random.default_rng(0)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from matplotlib.figure import Figure
 
 import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.output import show
 from sentifast.runtime import atomic_write
+lazy from sentifast import formats
 
 FORMATS = {"word2vec": (".vec", ".w2v"), "word2vec-binary": (".bin",), "tsv": (".tsv", ".csv"), "vader": ()}
 _format = click.option("--format", type=click.Choice(list(FORMATS)), help="Known for .vec, .bin, .tsv and .csv.")
@@ -40,8 +42,6 @@ def export(model: str, output: str, format: str | None, target: str | None) -> N
     Vectors go to word2vec readers, and polarities to a table or to VADER. The polarities are a lexicon's, or those
     that word vectors learnt from ratings.
     """
-    from sentifast import formats
-
     format = _chosen(format, output)
     options.check_not_input(output, model)
     if format.startswith("word2vec"):
@@ -63,8 +63,6 @@ def export(model: str, output: str, format: str | None, target: str | None) -> N
 @options.language
 def import_(file: str, output: str, format: str | None, encoding: str, language: Any) -> None:
     """Make a model of a word2vec, TSV or VADER file."""
-    from sentifast import formats
-
     format = _chosen(format, file)
     options.check_not_input(output, file)
     model: Any
@@ -79,8 +77,6 @@ def import_(file: str, output: str, format: str | None, encoding: str, language:
 @contextmanager
 def picture(path: str, size: tuple[float, float] = (6, 3.6)) -> Iterator[Any]:
     """Axes that end up in the file, with no need for a screen."""
-    from matplotlib.figure import Figure
-
     figure = Figure(size, layout="constrained")
     yield figure.subplots()
     with atomic_write(path) as file:

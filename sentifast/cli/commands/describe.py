@@ -7,6 +7,9 @@ import click
 import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.output import show, show_json, show_table
+lazy from sentifast import loading
+lazy from sentifast.classifier.inference import Predictor
+lazy from sentifast.runtime import config
 
 
 @click.command()
@@ -36,9 +39,6 @@ def similar(model: str, words: tuple[str, ...], top: int, as_json: bool) -> None
 @options.as_json
 def info(model: str | None, as_json: bool) -> None:
     """Describe a saved model or, with none, this installation."""
-    from sentifast import loading
-    from sentifast.runtime import config
-
     facts: dict[str, Any] = config()
     if model == models.ENGLISH:
         facts = {"kind": "classifier", **_classifier_facts({"predictor": sentifast.english().state()})}
@@ -74,8 +74,6 @@ def _facts(kind: str, state: dict[str, Any]) -> dict[str, Any]:
 
 
 def _classifier_facts(state: dict[str, Any]) -> dict[str, Any]:
-    from sentifast.classifier.inference import Predictor
-
     saved, report, vectors = state["predictor"], state.get("report", {}), state.get("vectors")
     predictor = Predictor.from_state(saved | {"own_tokenizer": False})
     classes = predictor.classes.tolist()

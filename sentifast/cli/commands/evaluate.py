@@ -7,6 +7,7 @@ import click
 from sentifast.cli import models, options
 from sentifast.cli.inputs import Source, naming_the_line
 from sentifast.cli.output import note, show, show_json, show_table
+lazy from sentifast.evaluation import Evaluation
 
 NOTABLE_SHARE = 0.01  # fewer rows in common with the training file move the accuracy by under a point
 
@@ -25,8 +26,6 @@ def evaluate(
 
     The labels may be the model's own classes, stars, or words such as positive and negative.
     """
-    from sentifast.evaluation import Evaluation
-
     predictor = models.load(model, "classifier", "lexicon")[1]
     evaluation = Evaluation(predictor, threshold, threads)
     for batch in source.with_text(label):

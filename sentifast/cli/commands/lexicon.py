@@ -6,12 +6,17 @@ import re
 from typing import Any
 
 import click
+lazy import numpy as np
 
 import sentifast
 from sentifast.cli import models, options
 from sentifast.cli.commands import convert
 from sentifast.cli.inputs import Source
 from sentifast.cli.output import note, show, show_json
+lazy from sentifast import formats
+lazy from sentifast.cli.labelled import LabelledTexts
+lazy from sentifast.targets import RatingReader
+lazy from sentifast.text import as_language, fold
 
 WORDNET_ADVICE = (
     "WordNet gives more words and better signs: install Debian's wordnet-base and add --wordnet /usr/share/wordnet, "
@@ -61,8 +66,6 @@ def lexicon(
 
     Polarity spreads along the links of WordNet, of an edge list, and of the texts in the files.
     """
-    from sentifast import formats
-
     has_links = wordnet or edges or graph
     if not (source.files or has_links):
         raise click.UsageError(f"give a FILE of texts, --wordnet or --edges. {WORDNET_ADVICE}")
@@ -114,8 +117,6 @@ def lexicon(
 
 def _seeds(listed: dict[str, float], **typed: tuple[str, ...]) -> dict[str, Any]:
     """The user's seeds, by side. With no positive or negative one, those two sides are left out."""
-    from sentifast.text import fold
-
     seeds = {
         side: {fold(word): 1.0 for word in _BETWEEN_SEEDS.split(" ".join(words)) if word}
         for side, words in typed.items()
@@ -126,19 +127,12 @@ def _seeds(listed: dict[str, float], **typed: tuple[str, ...]) -> dict[str, Any]
 
 
 def _usual_seeds(language: Any, neutral: dict[str, float]) -> dict[str, Any]:
-    from sentifast.text import as_language
-
     own = as_language(language)
     sides = {"positive": own.positive_seeds, "negative": own.negative_seeds}
     return {side: [word for word in words if word not in neutral] for side, words in sides.items()}
 
 
 def _corpus(source: Source, label: str | None, rating_range: tuple[float, float] | None) -> tuple[list[str], Any]:
-    import numpy as np
-
-    from sentifast.cli.labelled import LabelledTexts
-    from sentifast.targets import RatingReader
-
     labelled, texts, ratings = LabelledTexts(source, label, rating_range=rating_range), [], []
     for batch, values in labelled.pairs(RatingReader().read):
         if isinstance(values, list):

@@ -3,10 +3,13 @@
 from typing import Any
 
 import click
+lazy import numpy as np
+lazy import pyarrow as pa
 
 from sentifast.cli import models, options
 from sentifast.cli.inputs import Source
 from sentifast.cli.rows import Destination, Results, Unjudged
+lazy from sentifast.targets import class_ratings
 
 
 @click.command()
@@ -30,11 +33,6 @@ def predict(
     words), and predicted_rating if the classes are stars. A lexicon as MODEL adds its score and counts of matches
     instead.
     """
-    import numpy as np
-    import pyarrow as pa
-
-    from sentifast.targets import class_ratings
-
     options.check_not_input(destination.path, model, *source.files)
     kind, predictor = models.load(model, "classifier", "lexicon")
     if kind == "lexicon":

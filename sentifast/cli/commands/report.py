@@ -10,6 +10,8 @@ from sentifast.cli import models, options
 from sentifast.cli.inputs import Source
 from sentifast.cli.output import show
 from sentifast.tables import Batch
+lazy from sentifast.analysis.report import report_batches
+lazy from sentifast.targets import RowError
 
 
 @click.command()
@@ -48,9 +50,6 @@ def report(
     It needs no labels, and shows the shares of negative, neutral and positive texts, the aspects with quotes, and
     optionally groups, a trend, and how well the model agrees with ratings.
     """
-    from sentifast.analysis.report import report_batches
-    from sentifast.targets import RowError
-
     options.check_not_input(output, model, *source.files)
     columns = {key: name for key, name in {"by": by, "dates": date, "ratings": rating}.items() if name}
     latest: tuple[int, Batch] | None = None  # with the number of rows before it

@@ -7,6 +7,7 @@ import click
 from sentifast.cli import models, options
 from sentifast.cli.inputs import Source
 from sentifast.cli.output import show, show_json
+lazy from sentifast.targets import plain
 
 
 @click.command()
@@ -56,8 +57,6 @@ def terms(
 
 def _grouped(source: Source, by: str | None) -> dict[str, Any]:
     """The texts of each group. Names that differ only in case or spaces are one group, under the first spelling."""
-    from sentifast.targets import plain
-
     groups: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
     for batch in source.with_text(by):

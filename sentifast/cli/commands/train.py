@@ -7,6 +7,8 @@ import click
 
 from sentifast.cli import options
 from sentifast.cli.output import show, show_json
+lazy from sentifast.cli.fits import Fits
+lazy from sentifast.cli.labelled import LabelledTexts
 
 _SIZE = click.IntRange(min=1)
 _VECTOR_SETTINGS = ("dimensions", "max_words", "softmax", "scheduler", "checkpoint", "warm_start")
@@ -60,9 +62,6 @@ def train(output: str, as_json: bool, **settings: Any) -> None:
     empty label still train the word vectors.
     """
     _check_combination({name for name, value in settings.items() if value is not None and value is not False})
-    from sentifast.cli.fits import Fits
-    from sentifast.cli.labelled import LabelledTexts
-
     source, label, unlabeled = settings.pop("source"), settings.pop("label"), settings.pop("unlabeled")
     no_labels, vectors_only, lexicon = settings.pop("no_labels"), settings.pop("vectors_only"), settings.pop("lexicon")
     options.check_not_input(output, *source.files, *unlabeled, lexicon)

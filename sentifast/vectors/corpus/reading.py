@@ -15,6 +15,7 @@ from sentifast.text import Tokenizer, Tokens
 from sentifast.text.documents import as_documents
 from sentifast.vectors.corpus import batches
 from sentifast.vectors.corpus.batches import DocumentBatch, read_batch
+lazy from sentifast.vectors.corpus.partitions import read_partitions
 
 SHARD_CHARACTERS = 100_000_000  # ends a stream's batch early when its documents are very long
 
@@ -92,8 +93,6 @@ def read_pairs(
 def read_corpus(X: Any, y: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> tuple[Store, Column]:
     """Collections stay in memory as one batch. Streams and files are read once, a shard at a time."""
     if is_dask(X):
-        from sentifast.vectors.corpus.partitions import read_partitions
-
         return read_partitions(X, y, tokenizer, n_threads)
     X = opened(X)
     if not isinstance(X, SparseRows | Tokens | Sized):

@@ -7,6 +7,7 @@ from typing import Any
 
 from sentifast.kernels.checks import SparseRows
 from sentifast.text import Tokenizer, Vocabulary, as_vocabulary, encode, fold
+lazy from sentifast.text import TokenCounter
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,6 @@ class Terms:
 
     @cached_property
     def _phrase_counter(self) -> Any:
-        from sentifast.text import TokenCounter  # it needs scikit-learn, which Dask workers otherwise do without
-
         return TokenCounter(vocabulary=self.names, ngram_range=self.ngram_range).fit([])
 
     def count(self, documents: Any, tokenizer: Tokenizer | None, n_threads: int | None) -> SparseRows:
