@@ -32,7 +32,7 @@ def word_polarity(words: sf.WordVectors, among: set[str]) -> float:
     """Cross-validated accuracy of a logistic regression from unit vectors to the General Inquirer's signs."""
     signs = {word: sign for word, sign in data.gold_lexicon("general_inquirer").items() if word in among}
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0)
-    model = LogisticRegression(C=10, max_iter=1000)
+    model = LogisticRegression(alpha=0.1, max_iter=1000)
     return 100 * cross_val_score(model, normalize(words[signs]), list(signs.values()), cv=folds).mean()
 
 

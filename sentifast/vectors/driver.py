@@ -22,7 +22,7 @@ from sentifast.vectors.trained import Trained
 
 BYTES_PER_PARAMETER = 50  # the vectors, their sums and the steps' temporaries
 BYTES_PER_THETA = 40  # of the shard in hand
-TOL_PER_ENTRY, MIN_AUTO_TOL, MAX_AUTO_TOL = 0.005, 0.03, 0.12
+TOL_PER_ENTRY, MIN_AUTO_TOL, MAX_AUTO_TOL = 0.005, 0.06, 0.12
 
 
 def train(

@@ -51,7 +51,7 @@ class SentimentVectors(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     softmax : "exact" sums over all words, "sampled" over a sample of them, and "auto" chooses by cost.
     max_iter : Most rounds of training.
     tol : A round is the last when it promises less than this share of the loss gap closed so far.
-        "auto" is from 0.03 on small corpora to 0.12 on large ones; 2e-5 all but converges.
+        "auto" is from 0.06 on small corpora to 0.12 on large ones; 2e-5 all but converges.
     tokenizer : A function from a text to its tokens, instead of the built-in one.
     vocabulary : The words to model, or the names of a count matrix's columns.
     n_threads : None follows OpenMP and the container's quota; -1 is every core. It changes no bit of the result.

@@ -51,7 +51,7 @@ def written_sentences() -> tuple[list[str], np.ndarray]:
 
 def fit_head(states: np.ndarray, classes: np.ndarray, weights: np.ndarray, cost: float) -> Callable:
     """A function from the teacher's states to the probabilities of some classes."""
-    head = make_pipeline(StandardScaler(), LogisticRegression(C=cost, max_iter=200, tol=1e-3))
+    head = make_pipeline(StandardScaler(), LogisticRegression(alpha=1 / cost, max_iter=200, tol=1e-3))
     head.fit(states.astype(np.float32), classes, logisticregression__sample_weight=weights)
     return lambda rows: np.vstack([head.predict_proba(part.astype(np.float32)) for part in np.array_split(rows, 16)])
 
