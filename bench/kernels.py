@@ -47,7 +47,7 @@ def run_peak(n_threads: int) -> float:
 def trained_problem() -> tuple[sp.csr_array, np.ndarray, np.ndarray, np.ndarray, float]:
     """X, R, b, θ and λ of a fit on IMDB's training reviews: 25,000 × 5,000 × 50."""
     texts = data.imdb().train.texts
-    model = sf.SentimentVectors().fit(texts)
+    model = sf.SentimentVectors(max_features=5000).fit(texts)
     X = Vocabulary(model.vectors_.index_to_key).count(texts)
     return X, model.vectors_.vectors, model.bias_, model.infer_theta(X, tol=1e-2), model.doc_reg_
 

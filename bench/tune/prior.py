@@ -14,7 +14,6 @@ from sklearn.metrics import log_loss
 import sentifast as sf
 from bench.common import print_table, run_sections
 from bench.sets import texts_and_signs, three_way
-from sentifast.classifier import priors
 from sentifast.classifier.members import prior
 from sentifast.text import Tokens, encode
 
@@ -88,14 +87,13 @@ def credits() -> None:
     films, restaurants = (texts_and_signs(name, test=False)[0][:N_SCORED] for name in ("sst", "restaurants"))
     is_film = np.arange(len(films) + len(restaurants)) < len(films)
     topics = [(encode(films + restaurants, punctuation=True), is_film)]
-    table = []
-    for name, names in (("CREDIT_FOR_LIKELY_SIDES", [0, 1]), ("CREDIT_FOR_GUESSED_SIDES", ["b", "a"])):
-        start = getattr(priors, name)
-        for value in (start - 4, start - 2, start + 2, start):
-            setattr(priors, name, value)
-            scores = [[accuracy_from_few(*one, names, n) for one in sets] for sets in (polar, topics) for n in (10, 50)]
-            table.append([name, value, *map(np.mean, scores)])
-    print_table("Accuracy", ["name", "value", "sentiment, 10", "50", "topic, 10", "50"], table)
+    table, start = [], prior.HANDFUL_CREDIT
+    for names in ([0, 1], ["b", "a"]):
+        for prior.HANDFUL_CREDIT in (0, start, 2 * start):
+            scores = [[accuracy_from_few(*one, names, n) for one in sets] for sets in (polar, topics) for n in (10, 20)]
+            table.append([names, prior.HANDFUL_CREDIT, *map(np.mean, scores)])
+    prior.HANDFUL_CREDIT = start
+    print_table("Accuracy", ["labels", "HANDFUL_CREDIT", "sentiment, 10", "20", "topic, 10", "20"], table)
 
 
 if __name__ == "__main__":

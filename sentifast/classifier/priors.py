@@ -19,11 +19,10 @@ ENGLISH_FILE = Path(__file__).parents[1] / "english" / "english.sf"
 LEAST_KNOWN_TEXTS = 0.5  # a share: if the ready model knows fewer, the texts are in another language
 LEXICON_LOGIT = 2.0  # the root mean square that a lexicon's scores are scaled to
 
-# In nats of log-loss. Labels that name their sides are likely to mean them, and most other labels have sides too.
-# `python -m bench.tune.prior credits` shows what the last two trade.
+# In nats of log-loss. Labels that name their sides are likely to mean them; sides read off the rows fit them by chance.
 CREDIT_FOR_STATED_SIDES = 8.0
-CREDIT_FOR_LIKELY_SIDES = 4.0  # of 0 and 1, or of names such as "angry" and "happy", which might stand for anything
-CREDIT_FOR_GUESSED_SIDES = 1.0
+CREDIT_FOR_LIKELY_SIDES = 1.0  # of 0 and 1, or of names such as "angry" and "happy", which might stand for anything
+CREDIT_FOR_GUESSED_SIDES = -2.0
 POLAR_NAME = 0.4  # of the prior's expected polarity for a class's name
 CONTRADICTION = -2.0  # standard errors of correlation, below which the stated sides are not believed
 

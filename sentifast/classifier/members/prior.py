@@ -30,6 +30,8 @@ LEAST_SHARE = 0.3  # for a member that must always have a say, so that even a fe
 
 COST_PER_ROW = 0.01  # in nats: a prior that gains less does not repay the time that it adds to each prediction
 LEAST_LOG_ODDS = -2.0  # that the prior helps, for it to be kept at all
+# A handful of rows teach so little that a wrong prior loses little. This credit, in nats, fades between those sizes.
+HANDFUL_CREDIT, HANDFUL_ROWS = 3.0, (10, 40)
 MAX_CROSS_COEFFICIENTS = 200
 
 LEAST_ROWS_TO_FOLD = 5000
@@ -135,7 +137,9 @@ class PriorMember:
 
     def _trust(self, gain: float) -> float:
         """The chance that the prior helps, from what it takes off the held-out loss. It is 0 if that is slight."""
-        log_odds = gain + self.alignment.credit - COST_PER_ROW * len(self.is_unseen)
+        n_rows = len(self.is_unseen)
+        credit = self.alignment.credit + np.interp(n_rows, HANDFUL_ROWS, (HANDFUL_CREDIT, 0))
+        log_odds = gain + credit - COST_PER_ROW * n_rows
         return float(expit(log_odds)) if log_odds > LEAST_LOG_ODDS else 0.0
 
     def _by_length(self, mixing: np.ndarray, training_lengths: np.ndarray) -> Prior | None:
