@@ -80,22 +80,18 @@ check_lanes16() {
     run_tests "tests/kernels -k avx512" "$python"
 }
 
-# Debian's own arm64 Python and PyPI's arm64 wheels run the real tests under qemu. Nothing is installed on the host.
+# conda-forge's arm64 Python and PyPI's arm64 wheels run the real tests under qemu. Nothing is installed on the host.
 check_aarch64() {
     root=$scratch/arm64
-    mkdir -p "$root" "$scratch"/apt/{lists,archives}/partial
-    touch "$scratch/apt/status"
-    apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$scratch/apt"
-        -o Dir::State::status="$scratch/apt/status" -o Dir::Cache="$scratch/apt")
-    name=$("$python" -c 'import sys; print("python%d.%d" % sys.version_info[:2])')
-    "${apt[@]}" update
-    "${apt[@]}" install --download-only --no-install-recommends "$name" "lib$name-dev" libgomp1 libstdc++6
-    for package in "$scratch"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
+    version=$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    micromamba create --yes --quiet --no-pyc --prefix "$root" --platform linux-aarch64 \
+        --override-channels --channel conda-forge "python=$version"
     "$python" -m pip install --target "$root/packages" --only-binary :all: \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 scikit-learn tqdm pytest hypothesis
     CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" SETUPTOOLS_EXT_SUFFIX=.so \
-        CPPFLAGS="-I$root/usr/include/$name -idirafter $root/usr/include" compile_kernels
-    PYTHONPATH=$root/packages run_tests "tests/kernels -k baseline" qemu-aarch64 -L "$root" "$root/usr/bin/$name"
+        CPPFLAGS="-I$root/include/python$version" compile_kernels
+    PYTHONPATH=$root/packages run_tests "tests/kernels -k baseline" \
+        qemu-aarch64 -L /usr/aarch64-linux-gnu "$root/bin/python$version"
 }
 
 check_oldest() {

@@ -30,7 +30,7 @@ def report():
     is_happy, things = random.random(n) < 0.7, random.choice(["battery", "screen", "speaker"], n)
     texts = [f"The {things[row]} is {'great' if is_happy[row] else 'awful'} {MARKUP} {'w' * row}" for row in range(n)]
     by = random.choice([MARKUP, "W" * 200, "مكبر الصوت", *map(str, range(20))], n)
-    dates = np.datetime64("2023-01-01") + random.integers(700, size=n)
+    dates = np.datetime64("2023-01-01") + random.integers(700, size=n).astype("timedelta64[D]")
     ratings = np.where(is_happy ^ (random.random(n) < 0.1), 5, 1)
     return sf.report(texts, by, dates, ratings, ["battery", "screen", "speaker"], title=MARKUP)
 
