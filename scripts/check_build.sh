@@ -90,8 +90,9 @@ check_aarch64() {
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 scikit-learn tqdm pytest hypothesis
     CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" SETUPTOOLS_EXT_SUFFIX=.so \
         CPPFLAGS="-I$root/include/python$version" compile_kernels
+    # On the default processor OpenBLAS takes SVE, and the emulated float64 references come out wrong.
     PYTHONPATH=$root/packages run_tests "tests/kernels -k baseline" \
-        qemu-aarch64 -L /usr/aarch64-linux-gnu "$root/bin/python$version"
+        qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu "$root/bin/python$version"
 }
 
 check_oldest() {

@@ -21,7 +21,7 @@ SENTENCES = (
     "I don't like it.",
     "No complaints at all!",
     "The parcel came on Tuesday.",
-    "Nice screen, but it broke in a week.",
+    "Nice screen, but the battery is awful.",
 )
 WORDS = ("dull", "romantic", "scary", "hilarious")
 
