@@ -52,7 +52,7 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/gensim: | $(BIN)/python
+$(VENV)/gensim: | $(VENV)/installed-test
 	scripts/install_gensim.sh $(BIN)/python
 	touch $@
 

@@ -21,6 +21,8 @@ from sentifast.targets import plain
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767  # Excel's limits
 _DIGITS = 15  # that a spreadsheet keeps of a number
 _PADDED = r"0[0\\ -]*0"  # a number format such as 00000 or 000-0000
+_PADDED_IN_ODS = rb'number:min-integer-digits="(?![01]")'
+_STYLE_FILES = ("xl/styles.xml", "styles.xml", "content.xml")  # of an .xlsx file, and then of an .ods file
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 Rows = list[list[Any]]
 
@@ -85,7 +87,10 @@ def _restore_leading_zeros(path: Path, sheet: str, rows: Rows) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+        styles = b"".join(archive.read(name) for name in archive.namelist() if name in _STYLE_FILES)
+    if re.search(_PADDED_IN_ODS, styles):
+        message = "numbers that are shown with leading zeros are read without them; save it as .xlsx to keep those"
+        warnings.warn(f"{path}: {message}", stacklevel=2)
     if not re.search(f'formatCode="{_PADDED}"'.encode(), styles):
         return
     with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):  # of features that it cannot write back

@@ -295,3 +295,20 @@ def test_a_workbook_keeps_zeros_errors_and_dates(tmp_path):
     workbook.active["C3"] = datetime(2024, 5, 2)
     workbook.save(path)
     assert read(path, ["day"]) == [(date(2024, 5, 1),), (date(2024, 5, 2),)]
+
+
+@pytest.mark.parametrize(("digits", "n_notes"), [(1, 0), (5, 1)])
+def test_zeros_that_an_ods_file_only_shows_get_a_note(tmp_path, recwarn, digits, n_notes):
+    content = f"""<office:document-content xmlns:office="o" xmlns:table="t" xmlns:text="x" xmlns:number="n">
+        <number:number number:min-integer-digits="{digits}"/><office:body><office:spreadsheet>"""
+    content += '<table:table table:name="Sheet">'
+    for cell in ('"string" office:string-value="text"', '"float" office:value="501"'):
+        content += f"<table:table-row><table:table-cell office:value-type={cell}/></table:table-row>"
+    content += "</table:table></office:spreadsheet></office:body></office:document-content>"
+    with zipfile.ZipFile(tmp_path / "codes.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", content)
+    with open_table(tmp_path / "codes.ods", ["text"]) as table:
+        assert [cells for _, cells in table] == [["501"]]
+    assert sum("leading zeros" in str(note.message) for note in recwarn) == n_notes
