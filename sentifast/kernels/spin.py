@@ -165,7 +165,8 @@ class SpinSystem:
 
             converged = largest_gap <= tolerances
             for column in np.flatnonzero(problems.pending & (converged | (n_sweeps + 1 == max_iter))):
-                problems.spins[:, column].take(self.layout.position, out=out[problems.numbers[column]], mode="clip")
+                destination = out[problems.numbers[column]]
+                problems.spins[:, column].take(self.layout.position, out=destination, mode="clip")
             problems.pending &= ~converged
             if not problems.pending.any():
                 return True

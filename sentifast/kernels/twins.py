@@ -121,7 +121,10 @@ def gram(A: np.ndarray, B: np.ndarray, weights: np.ndarray | None) -> np.ndarray
     total = np.zeros((A.shape[1], B.shape[1]))
     for start in range(0, len(A), 4096):
         tile = slice(start, start + 4096)
-        total += A[tile].T @ (B[tile] if weights is None else B[tile] * weights[tile, None])
+        weighted_rows = B[tile]
+        if weights is not None:
+            weighted_rows = weighted_rows * weights[tile, None]
+        total += A[tile].T @ weighted_rows
     return total
 
 

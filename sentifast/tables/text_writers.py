@@ -72,7 +72,10 @@ def _holding(cells: pa.StringArray, characters: str) -> np.ndarray:
 def _formulas(cells: pa.StringArray) -> np.ndarray:
     bounds, data = _contents(cells)
     found = np.diff(bounds) > 0
-    found[found] = _STARTS_FORMULA[data[bounds[:-1][found]]]
+    starts = bounds[:-1][found]
+    first_bytes = data[starts]
+    starts_formula = _STARTS_FORMULA[first_bytes]
+    found[found] = starts_formula
     if found.any():
         found[found] = ~as_mask(pc.match_substring_regex(pc.filter(cells, found), _AMOUNT))
     return found

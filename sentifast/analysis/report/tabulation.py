@@ -164,7 +164,9 @@ def _against_ratings(survey: Survey, ratings: GivenRatings) -> dict[str, Columns
         same_high=high,
     )
     rows = np.flatnonzero(is_compared & survey.whole.fresh & (verdicts < 0))
-    rows = rows[np.argsort(survey.scores[rows] * ratings.polarities[rows], kind="stable")[:N_DISAGREEMENTS]]
+    agreements = survey.scores[rows] * ratings.polarities[rows]
+    least_first = np.argsort(agreements, kind="stable")
+    rows = rows[least_first[:N_DISAGREEMENTS]]
     texts = {row: tidy(text, DISAGREEMENT_CHARACTERS) for row, text in survey.corpus.texts_at(rows)}
     disagreements = Columns(
         row=rows,

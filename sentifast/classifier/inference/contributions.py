@@ -77,7 +77,8 @@ def _by_term(
     # A term reaches the logits by its weights, and a word by its vector too. Each route has a factor for each text.
     routes = [(np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0), weights)]
     if embedding := model.embedding:
-        row_of_word = embedding.row_of_word[terms[terms < model.index.n_words]]
+        plain_words = terms[terms < model.index.n_words]
+        row_of_word = embedding.row_of_word[plain_words]
         has_vector = np.flatnonzero(row_of_word >= 0)
         through_vectors = np.zeros_like(weights)
         through_vectors[has_vector] = np.einsum(

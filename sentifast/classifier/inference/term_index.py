@@ -136,7 +136,8 @@ class TermIndex:
         phrases = self.word_ids(np.arange(self.n_words, len(self.ngrams)))
         lengths = (phrases >= 0).sum(axis=1)
         offsets = np.concatenate([[0], np.cumsum(lengths)])
-        grams = other.ngrams.find(Tokens(words[phrases[phrases >= 0]], offsets, other.ngrams.vocabulary.words), 1)
+        phrase_words = phrases[phrases >= 0]
+        grams = other.ngrams.find(Tokens(words[phrase_words], offsets, other.ngrams.vocabulary.words), 1)
         fits = lengths <= other.ngrams.max_length
         phrase_ids = np.full(n_phrases, -1)
         phrase_ids[fits] = grams[offsets[1:][fits] - 1, lengths[fits] - 1]

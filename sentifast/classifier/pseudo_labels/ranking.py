@@ -35,7 +35,8 @@ class Ranker:
         n_words = len(tokens.words)
         each_word = Tokens(np.arange(n_words), np.arange(n_words + 1), tokens.words, punctuation=True)
         strengths = lexicon.tally(each_word).strength
-        self.strengths = np.append(strengths, np.maximum(strengths[ngrams.prefixes], strengths[ngrams.last_words]))
+        of_prefixes, of_last_words = strengths[ngrams.prefixes], strengths[ngrams.last_words]
+        self.strengths = np.append(strengths, np.maximum(of_prefixes, of_last_words))
 
     def sharpen(self, opinions: np.ndarray, share: float, settings: Ranking) -> np.ndarray:
         """Better scores than `opinions`, of which about `share` belong to positive texts."""

@@ -114,7 +114,9 @@ def split(W: sparse.csr_array, field: np.ndarray, n_modes: int | str, n_threads:
         part_of[has_both] = np.flatnonzero(has_both)
         part_of[sizes.argmax()] = -1
     reached = np.flatnonzero(sizes[components])
-    reached = reached[np.argsort(part_of[components[reached]], kind="stable")]
+    reached_parts = part_of[components[reached]]
+    by_part = np.argsort(reached_parts, kind="stable")
+    reached = reached[by_part]
 
     parts, places = [], np.zeros(n_words, np.int32)
     for rows in np.split(reached, np.flatnonzero(np.diff(part_of[components[reached]])) + 1):
